@@ -1,0 +1,105 @@
+/* Finding the blocks of a sorted scalar pattern. A band is the scalar rows of one block row; merging them from left to
+ * right meets its blocks in column order. */
+#ifndef GSP_KERNELS_BANDS_H
+#define GSP_KERNELS_BANDS_H
+
+#include "common/operands.h"
+
+/* What to record of a band's blocks, which are numbered from `first`. Any array may be NULL. */
+typedef struct {
+    int32_t first;
+    int32_t *block_col;
+    int32_t *block_of_entry;
+    int32_t *source_of_value; /* per block, by column: where the value is stored, or -1 */
+} gsp_band_record;
+
+GSP_INLINE void gsp_record_block(const gsp_band_record *record, int64_t block, int32_t block_col, int32_t size) {
+    if (record->block_col) record->block_col[block] = block_col;
+    for (int e = 0; record->source_of_value && e < size * size; e++)
+        record->source_of_value[block * size * size + e] = -1;
+}
+
+/* Merges `height` rows from `top` and returns the number of blocks. `cursor` is scratch for `height` positions. */
+GSP_INLINE int32_t gsp_merge_band(const gsp_rows *m, int64_t top, int32_t height, int32_t size, int32_t *cursor,
+                                  const gsp_band_record *record) {
+    const int32_t *ptr = m->ptr + top;
+    int64_t next = INT32_MAX, block = record->first;
+    for (int32_t i = 0; i < height; i++) {
+        cursor[i] = ptr[i];
+        if (ptr[i] < ptr[i + 1]) next = gsp_min(next, m->index[ptr[i]]);
+    }
+    for (; next != INT32_MAX; block++) {
+        int32_t block_col = (int32_t)next / size;
+        int64_t left = (int64_t)block_col * size;
+        gsp_record_block(record, block, block_col, size);
+        next = INT32_MAX;
+        for (int32_t i = 0; i < height; i++) {
+            int32_t k = cursor[i], end = ptr[i + 1];
+            for (; k < end && m->index[k] < left + size; k++) {
+                if (record->block_of_entry) record->block_of_entry[k] = (int32_t)block;
+                if (record->source_of_value)
+                    record->source_of_value[(block * size + m->index[k] - left) * size + i] =
+                        m->source ? m->source[k] : k;
+            }
+            cursor[i] = k;
+            if (k < end) next = gsp_min(next, m->index[k]);
+        }
+    }
+    return (int32_t)(block - record->first);
+}
+
+GSP_INLINE int32_t gsp_count_band(const gsp_rows *m, int64_t top, int32_t height, int32_t size, int32_t *cursor) {
+    gsp_band_record nothing = {0, NULL, NULL, NULL};
+    return gsp_merge_band(m, top, height, size, cursor, &nothing);
+}
+
+typedef struct {
+    gsp_rows scalars;
+    int32_t size;
+    int32_t *cursor; /* scratch, one per scalar row */
+    int32_t *block_ptr;
+    gsp_band_record record;
+} count_blocks_args, list_blocks_args;
+
+/* Puts the number of a band's blocks in block_ptr. */
+GSP_INLINE void count_blocks(const count_blocks_args *a, int64_t band) {
+    int64_t top = band * a->size;
+    int32_t height = (int32_t)gsp_min(a->size, a->scalars.rows - top);
+    a->block_ptr[band] = gsp_count_band(&a->scalars, top, height, a->size, a->cursor + top);
+}
+
+/* Records a band's blocks, once block_ptr is scanned. */
+GSP_INLINE void list_blocks(const list_blocks_args *a, int64_t band) {
+    int64_t top = band * a->size;
+    gsp_band_record record = a->record;
+    record.first = a->block_ptr[band];
+    gsp_merge_band(&a->scalars, top, (int32_t)gsp_min(a->size, a->scalars.rows - top), a->size, a->cursor + top,
+                   &record);
+}
+
+typedef struct {
+    int32_t entries, blocks;
+    int32_t cursor[GSP_MAX_PACKED_BLOCK];
+} gsp_band_sample;
+
+/* Counts the blocks in `samples` evenly spread bands for each block size from 2 that divides the shape. */
+typedef struct {
+    gsp_rows scalars;
+    int32_t samples;
+    gsp_band_sample *sample;
+} sample_blocks_args;
+
+GSP_INLINE void sample_blocks(const sample_blocks_args *a, int64_t i) {
+    const int32_t longest_sampled = 1 << 14; /* a dense row says nothing of the rest, and would take long */
+    const gsp_rows *m = &a->scalars;
+    gsp_band_sample *sample = a->sample + i;
+    int32_t size = 2 + (int32_t)i / a->samples;
+    sample->entries = sample->blocks = 0;
+    if (m->rows % size || m->cols % size) return;
+    int64_t top = (2 * (i % a->samples) + 1) * (m->rows / size) / (2 * (int64_t)a->samples) * size;
+    if (m->ptr[top + size] - m->ptr[top] > longest_sampled) return;
+    sample->entries = m->ptr[top + size] - m->ptr[top];
+    sample->blocks = gsp_count_band(m, top, size, size, sample->cursor);
+}
+
+#endif

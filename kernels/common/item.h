@@ -1,0 +1,82 @@
+/* What per-item logic needs in order to be both C11 and device code.
+ *
+ * An item is a function `void name(const name_args *, int64_t i)`. A back end calls it for every i below a count, in
+ * any order and in parallel: from an OpenMP loop, or as one GPU thread each. items.h lists them all. */
+#ifndef GSP_KERNELS_ITEM_H
+#define GSP_KERNELS_ITEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__HIPCC__) || defined(__CUDACC__)
+#define GSP_INLINE static inline __host__ __device__ __attribute__((always_inline))
+#else
+#define GSP_INLINE static inline __attribute__((always_inline, unused))
+#endif
+
+/* Unrolls the next loop fully, once inlining has made its count a constant. */
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#define GSP_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define GSP_UNROLL
+#else
+#define GSP_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+#define GSP_NONE UINT32_MAX
+
+GSP_INLINE int64_t gsp_min(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+GSP_INLINE int64_t gsp_max(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+GSP_INLINE int64_t gsp_divide_up(int64_t a, int64_t b) {
+    return (a + b - 1) / b;
+}
+
+/* Rounded down; n must not be 0. */
+GSP_INLINE int gsp_log2(uint32_t n) {
+#if defined(__CUDA_ARCH__)
+    return 31 - __clz((int)n);
+#else
+    return 31 - __builtin_clz(n);
+#endif
+}
+
+/* Lowers *least to `value`, atomically. */
+GSP_INLINE void gsp_atomic_min(uint32_t *least, uint32_t value) { // NOLINT(readability-non-const-parameter)
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+    if (value < *(volatile uint32_t *)least) atomicMin(least, value);
+#else
+    uint32_t seen = __atomic_load_n(least, __ATOMIC_RELAXED);
+    while (value < seen &&
+           !__atomic_compare_exchange_n(least, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+#endif
+}
+
+/* The first position in [begin, end) whose element is at least `value`, or `end`. */
+GSP_INLINE int64_t gsp_lower_bound(const int32_t *sorted, int64_t begin, int64_t end, int64_t value) {
+    while (begin < end) {
+        int64_t middle = (begin + end) >> 1;
+        if (sorted[middle] < value)
+            begin = middle + 1;
+        else
+            end = middle;
+    }
+    return begin;
+}
+
+/* The same, in time that grows with the distance from `begin`. */
+GSP_INLINE int64_t gsp_gallop(const int32_t *sorted, int64_t begin, int64_t end, int64_t value) {
+    int64_t reach = 1;
+    for (; begin + reach <= end && sorted[begin + reach - 1] < value; reach *= 2)
+        begin += reach;
+    return gsp_lower_bound(sorted, begin, gsp_min(begin + reach - 1, end), value);
+}
+
+#endif

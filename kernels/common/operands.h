@@ -1,0 +1,53 @@
+/* Stored matrices and vectors as the kernels see them: device addresses and 0-based 32-bit indices. */
+#ifndef GSP_KERNELS_OPERANDS_H
+#define GSP_KERNELS_OPERANDS_H
+
+#include "common/item.h"
+#include "common/types.h"
+
+/* The largest block size with kernels of its own, and so the largest that is looked for. */
+enum {
+    GSP_MAX_PACKED_BLOCK = 8
+};
+
+/* The rows of op(A), compressed. Entry k is in column index[k]; its values are block source[k] of the stored values,
+ * or block k where `source` is NULL. In BSR, rows, columns and entries are blocks. */
+typedef struct gsp_rows {
+    int32_t rows, cols, count;
+    const int32_t *ptr, *index, *source;
+} gsp_rows;
+
+/* Element (i, j) of block k of op(A) is values[k * size^2 + i * row_stride + j * col_stride]. */
+typedef struct gsp_blocks {
+    const void *values;
+    int32_t size, row_stride, col_stride;
+} gsp_blocks;
+
+/* The pattern of a DIA matrix; see gsp_dia. */
+typedef struct gsp_diagonals {
+    int32_t rows, cols, count, row_factor;
+    int64_t stride;
+    bool column_aligned;
+    const int32_t *offsets;
+} gsp_diagonals;
+
+/* Element (i, j) is data[i * row_stride + j * col_stride]. */
+typedef struct gsp_strided {
+    void *data;
+    int64_t rows, cols, row_stride, col_stride;
+} gsp_strided;
+
+/* y = alpha op(A) x + beta y, on contiguous vectors. */
+typedef struct gsp_product {
+    gsp_type type;
+    double alpha, beta;
+    const void *x;
+    void *y;
+} gsp_product;
+
+/* The columns below this one are the only ones that the diagonals reach. */
+GSP_INLINE int64_t gsp_diagonals_col_end(const gsp_diagonals *dia) {
+    return dia->column_aligned ? gsp_min(dia->cols, dia->stride) : dia->cols;
+}
+
+#endif

@@ -1,0 +1,153 @@
+/* The items that values.h describes, for one scalar type. */
+
+/* *y = alpha sum + beta *y, where beta == 0 does not read *y. */
+GSP_INLINE void GSP_TYPED(gsp_store)(scalar *y, scalar sum, scalar alpha, scalar beta) {
+    *y = beta == 0 ? alpha * sum : alpha * sum + beta * *y;
+}
+
+/* Copies entry k of a pack source, or zeros for k < 0. Element e, by column, goes to to[e * stride]. */
+GSP_INLINE void GSP_TYPED(gsp_fetch_block)(const gsp_pack_source *source, int64_t k, int size, scalar *to,
+                                           int64_t stride) {
+    const scalar *values = (const scalar *)source->blocks.values;
+    int elements = size * size;
+    if (k < 0) {
+        GSP_UNROLL
+        for (int e = 0; e < elements; e++)
+            to[e * stride] = 0;
+    } else if (size > 1 && source->source_of_value) {
+        GSP_UNROLL
+        for (int e = 0; e < elements; e++) {
+            int32_t at = source->source_of_value[k * elements + e];
+            to[e * stride] = at < 0 ? 0 : values[at];
+        }
+    } else {
+        values += (source->rows.source ? source->rows.source[k] : k) * elements;
+        if (size == 1 || source->blocks.row_stride == 1) {
+            GSP_UNROLL
+            for (int e = 0; e < elements; e++)
+                to[e * stride] = values[e];
+        } else {
+            GSP_UNROLL
+            for (int e = 0; e < elements; e++)
+                to[(e % size * size + e / size) * stride] = values[e];
+        }
+    }
+}
+
+/* Row i of a lane's sum, slowly, without the zeros: for when the fast sum is NaN, perhaps only by padding. */
+GSP_INLINE scalar GSP_TYPED(gsp_sum_without_zeros)(const gsp_packed *p, int32_t s, int32_t lane, int i, const void *x) {
+    const gsp_slices *m = &p->slices;
+    gsp_slice slice = m->slice[s];
+    gsp_lane_columns columns = gsp_read_lane(m->words, slice, m->lanes, lane);
+    const scalar *value = (const scalar *)p->values + (m->block == 1 ? slice.step : p->starts[s]) * m->lanes + lane;
+    scalar sum = 0;
+    for (uint32_t step = slice.step; step < m->slice[s + 1].step; step++) {
+        const scalar *xs = (const scalar *)x + (size_t)gsp_next_column(&columns) * (size_t)m->block;
+        uint64_t mask = m->block == 1 ? 1 : p->masks[step];
+        for (int row = 0; mask; mask >>= 1) {
+            if (mask & 1) {
+                if (row == i && *value != 0) sum += *value * *xs;
+                value += m->lanes;
+            }
+            if (++row == m->block) row = 0, xs++;
+        }
+    }
+    return sum;
+}
+
+/* Stores row i of the sum of piece s: in y if it is its row's only piece, else for join_pieces. */
+GSP_INLINE void GSP_TYPED(gsp_store_piece)(const gsp_packed *p, const gsp_product *product, int32_t s, int block, int i,
+                                           scalar sum) {
+    gsp_slice piece = p->slices.slice[s];
+    scalar *y = (scalar *)product->y + (int64_t)piece.row * block + i;
+    if (gsp_piece_count(&p->slices, piece) == 1)
+        GSP_TYPED(gsp_store)(y, sum, (scalar)product->alpha, (scalar)product->beta);
+    else
+        ((scalar *)p->piece_sums)[(int64_t)(s - p->slices.row_slices) * block + i] = sum;
+}
+
+GSP_INLINE void GSP_TYPED(copy_value)(const copy_value_args *a, int64_t k) {
+    int64_t j = a->to.cols == 1 ? 0 : k / a->to.rows, i = k - j * a->to.rows;
+    ((scalar *)a->to.data)[i * a->to.row_stride + j * a->to.col_stride] =
+        ((const scalar *)a->from.data)[i * a->from.row_stride + j * a->from.col_stride];
+}
+
+GSP_INLINE void GSP_TYPED(scale_value)(const scale_value_args *a, int64_t i) {
+    scalar *y = (scalar *)a->y, beta = (scalar)a->beta;
+    y[i] = beta == 0 ? 0 : beta * y[i];
+}
+
+GSP_INLINE void GSP_TYPED(mark_slot)(const mark_slot_args *a, int64_t slot) {
+    int64_t row, col, at;
+    bool inside = gsp_locate_slot(&a->slots, (int32_t)slot, &row, &col, &at);
+    a->position[slot] = inside && !(a->drop_zeros && ((const scalar *)a->slots.blocks.values)[at] == 0);
+}
+
+GSP_INLINE void GSP_TYPED(list_slot)(const list_slot_args *a, int64_t slot) {
+    int64_t row, col, at, k = a->position[slot];
+    if (a->position[slot + 1] == k) return;
+    gsp_locate_slot(&a->slots, (int32_t)slot, &row, &col, &at);
+    a->row[k] = (int32_t)row;
+    a->col[k] = (int32_t)col;
+    ((scalar *)a->values)[k] = ((const scalar *)a->slots.blocks.values)[at];
+}
+
+GSP_INLINE void GSP_TYPED(sum_run)(const sum_run_args *a, int64_t first) {
+    if (a->position && a->position[first + 1] == a->position[first]) return;
+    int64_t size = a->from.size, end = first + 1;
+    while (a->position && end < a->count && a->position[end + 1] == a->position[end])
+        end++;
+    scalar *to = (scalar *)a->to.values + (a->position ? a->position[first] : first) * size * size;
+    for (int64_t i = 0; i < size; i++)
+        for (int64_t j = 0; j < size; j++) {
+            const scalar *from = (const scalar *)a->from.values + i * a->from.row_stride + j * a->from.col_stride;
+            scalar sum = from[(a->source ? a->source[first] : first) * size * size];
+            for (int64_t k = first + 1; k < end; k++)
+                sum += from[(a->source ? a->source[k] : k) * size * size];
+            to[i * a->to.row_stride + j * a->to.col_stride] = sum;
+        }
+}
+
+GSP_INLINE void GSP_TYPED(scatter_entry)(const scatter_entry_args *a, int64_t k) {
+    ((scalar *)a->to.blocks.values)[gsp_place_entry(a, k)] = ((const scalar *)a->values)[k];
+}
+
+GSP_INLINE void GSP_TYPED(pad_diagonal)(const pad_diagonal_args *a, int64_t i) {
+    int64_t last = a->rows.count - 1, size = a->blocks.size;
+    if (last >= a->rows.ptr[a->rows.rows - 1] && a->rows.index[last] == a->rows.cols - 1)
+        ((scalar *)a->blocks.values)[(last + 1) * size * size - 1 - i * (size + 1)] = 1;
+}
+
+/* Plain: y[i] meets column i / row_factor + offset of each diagonal. Transposed: y[j] meets the row_factor rows from
+ * (j - offset) * row_factor. Neighbouring items read neighbouring values either way. */
+GSP_INLINE void GSP_TYPED(multiply_diagonals)(const multiply_diagonals_args *a, int64_t at) {
+    const gsp_diagonals *m = &a->dia;
+    const scalar *x = (const scalar *)a->product.x, *values = (const scalar *)a->values;
+    int64_t col_end = gsp_diagonals_col_end(m);
+    scalar sum = 0;
+    if (!a->transposed) {
+        int64_t main_col = (int32_t)at / m->row_factor;
+        for (int32_t d = 0; d < m->count; d++, values += m->stride) {
+            int64_t j = main_col + m->offsets[d];
+            if (j >= 0 && j < col_end) sum += values[m->column_aligned ? j : at] * x[j];
+        }
+    } else if (at < col_end) {
+        for (int32_t d = 0; d < m->count; d++, values += m->stride) {
+            int64_t top = (at - m->offsets[d]) * m->row_factor;
+            for (int64_t i = gsp_max(top, 0); i < gsp_min(top + m->row_factor, m->rows); i++)
+                sum += values[m->column_aligned ? at : i] * x[i];
+        }
+    }
+    GSP_TYPED(gsp_store)((scalar *)a->product.y + at, sum, (scalar)a->product.alpha, (scalar)a->product.beta);
+}
+
+GSP_INLINE void GSP_TYPED(join_pieces)(const join_pieces_args *a, int64_t i) {
+    const gsp_slices *m = &a->packed.slices;
+    gsp_slice piece = m->slice[m->row_slices + i / m->block];
+    int64_t pieces = gsp_piece_count(m, piece);
+    if (pieces == 1 || gsp_piece_number(m, piece) != 0) return;
+    scalar sum = 0, *y = (scalar *)a->product.y + (int64_t)piece.row * m->block + i % m->block;
+    for (int64_t p = 0; p < pieces; p++)
+        sum += ((const scalar *)a->packed.piece_sums)[i + p * m->block];
+    GSP_TYPED(gsp_store)(y, sum, (scalar)a->product.alpha, (scalar)a->product.beta);
+}

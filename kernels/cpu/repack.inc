@@ -1,0 +1,58 @@
+/* Copies a matrix's values into its packed form (common/packed.h). A thread packs the slices that it multiplies. */
+
+/* Writes every line of slice s, from `lines` on. */
+GSP_INLINE void GSP_TYPED(fill_slice)(int block, const gsp_slices *m, const gsp_pack_source *source, int32_t s,
+                                      int64_t steps, scalar *lines) {
+    for (int lane = 0; lane < LANES; lane++) {
+        gsp_lane_walk walk = gsp_walk_lane(m, &source->rows, s, lane);
+        scalar *to = lines + lane;
+        for (int64_t step = 0; step < steps; step++, to += block * block * LANES)
+            GSP_TYPED(gsp_fetch_block)(source, gsp_walk_step(&walk, &source->rows), block, to, LANES);
+    }
+}
+
+/* Closes up the lines that are not all zero, and returns how many there are. */
+GSP_INLINE int64_t GSP_TYPED(drop_zero_lines)(int block, scalar *lines, int64_t steps, uint64_t *masks) {
+    int64_t kept = 0;
+    const scalar *from = lines;
+    for (int64_t step = 0; step < steps; step++) {
+        uint64_t mask = 0;
+        for (int e = 0; e < block * block; e++, from += LANES) {
+            GSP_TYPED(truths) nonzero = {0};
+            GSP_UNROLL
+            for (int part = 0; part < PARTS; part++) {
+                vector v = GSP_TYPED(load)(from + part * WIDTH);
+                GSP_TYPED(store)(lines + kept * LANES + part * WIDTH, v);
+                nonzero |= (GSP_TYPED(truths))(v != 0);
+            }
+            bool keep = GSP_TYPED(any)(nonzero);
+            mask |= (uint64_t)keep << e;
+            kept += keep;
+        }
+        masks[step] = mask;
+    }
+    return kept;
+}
+
+GSP_INLINE void GSP_TYPED(repack_slices)(int block, const gsp_packed_task *task, gsp_range slices) {
+    const gsp_packed p = *task->packed;
+    const gsp_pack_source source = *task->source;
+    for (int64_t s = slices.begin, line = 0; s < slices.end; s++) {
+        int64_t step = p.slices.slice[s].step, steps = p.slices.slice[s + 1].step - step;
+        if (block == 1 || s % SLICES_PER_RUN == 0) line = step * block * block;
+        scalar *lines = (scalar *)p.values + line * LANES;
+        GSP_TYPED(fill_slice)(block, &p.slices, &source, (int32_t)s, steps, lines);
+        if (block == 1) continue;
+        p.starts[s] = line;
+        line += GSP_TYPED(drop_zero_lines)(block, lines, steps, p.masks + step);
+    }
+}
+
+static void GSP_TYPED(repack)(const void *args, gsp_share share) {
+    const gsp_packed_task *task = args;
+    gsp_range slices = share_of_slices(share, &task->packed->slices);
+    switch (task->packed->slices.block) {
+        BLOCK_CASE(1, GSP_TYPED(repack_slices), task, slices)
+        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(repack_slices), task, slices)
+    }
+}

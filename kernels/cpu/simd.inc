@@ -1,0 +1,67 @@
+/* Vectors of one scalar type, in the compiler's vector extension. A line of the packed form is PARTS vectors. */
+#undef vector
+#undef WIDTH
+#undef LANES
+#undef PARTS
+#define vector GSP_TYPED(simd)
+#define WIDTH (GSP_VECTOR_BYTES / SCALAR_BYTES)
+#define LANES (GSP_LINE_BYTES / SCALAR_BYTES)
+#define PARTS (GSP_LINE_BYTES / GSP_VECTOR_BYTES)
+
+typedef scalar vector __attribute__((vector_size(GSP_VECTOR_BYTES)));
+
+GSP_INLINE vector GSP_TYPED(load)(const scalar *from) {
+    vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+GSP_INLINE void GSP_TYPED(store)(scalar *to, vector v) {
+    memcpy(to, &v, sizeof v);
+}
+
+/* y = alpha sum + beta y, where beta == 0 does not read y. */
+GSP_INLINE void GSP_TYPED(store_product)(scalar *y, vector sum, scalar alpha, scalar beta) {
+    GSP_TYPED(store)(y, beta == 0 ? alpha * sum : alpha * sum + beta * GSP_TYPED(load)(y));
+}
+
+/* x[at[0]], x[at[1]], ... by scalar loads: gather instructions are slower on most processors. */
+GSP_INLINE vector GSP_TYPED(gather)(const scalar *x, const size_t *at) {
+#if WIDTH == 2
+    return (vector){x[at[0]], x[at[1]]};
+#elif WIDTH == 4
+    return (vector){x[at[0]], x[at[1]], x[at[2]], x[at[3]]};
+#elif WIDTH == 8
+    return (vector){x[at[0]], x[at[1]], x[at[2]], x[at[3]], x[at[4]], x[at[5]], x[at[6]], x[at[7]]};
+#else
+    return (vector){x[at[0]], x[at[1]], x[at[2]],  x[at[3]],  x[at[4]],  x[at[5]],  x[at[6]],  x[at[7]],
+                    x[at[8]], x[at[9]], x[at[10]], x[at[11]], x[at[12]], x[at[13]], x[at[14]], x[at[15]]};
+#endif
+}
+
+/* Gathers from x and from x + 1, with one load for both where that is known to be faster. */
+GSP_INLINE void GSP_TYPED(gather_pair)(const scalar *x, const size_t *at, vector *first, vector *second) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
+    __m256d even = _mm256_loadu2_m128d(x + at[2], x + at[0]), odd = _mm256_loadu2_m128d(x + at[3], x + at[1]);
+    *first = _mm256_unpacklo_pd(even, odd);
+    *second = _mm256_unpackhi_pd(even, odd);
+#else
+    *first = GSP_TYPED(gather)(x, at);
+    *second = GSP_TYPED(gather)(x + 1, at);
+#endif
+}
+
+/* Whether a comparison holds in any lane. */
+typedef int32_t GSP_TYPED(truths) __attribute__((vector_size(GSP_VECTOR_BYTES)));
+GSP_INLINE bool GSP_TYPED(any)(GSP_TYPED(truths) truths) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32
+    return _mm256_movemask_ps((__m256)truths) != 0;
+#else
+    uint64_t words[GSP_VECTOR_BYTES / 8], any = 0;
+    memcpy(words, &truths, sizeof words);
+    GSP_UNROLL
+    for (int i = 0; i < GSP_VECTOR_BYTES / 8; i++)
+        any |= words[i];
+    return any != 0;
+#endif
+}

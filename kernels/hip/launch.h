@@ -1,0 +1,75 @@
+/* Launching kernels, and the launchers that the kernel files export. Counts are positive. */
+#ifndef GSP_KERNELS_HIP_LAUNCH_H
+#define GSP_KERNELS_HIP_LAUNCH_H
+
+#include "hip/portability.h"
+
+#include "common/items.h"
+
+#include <type_traits>
+
+namespace GSP_GPU {
+
+constexpr int GROUP_THREADS = 256;
+
+/* HIP limits a grid to 2^32 threads, so a kernel that may have more work strides through it. */
+constexpr int64_t MOST_GROUPS = (int64_t{1} << 32) / GROUP_THREADS - 1;
+
+__device__ inline int64_t thread_in_grid() {
+    return int64_t{blockIdx.x} * GROUP_THREADS + threadIdx.x;
+}
+
+__device__ inline int64_t threads_in_grid() {
+    return int64_t{gridDim.x} * GROUP_THREADS;
+}
+
+/* Every thread of the team gets the same bits. */
+template <typename T>
+__device__ inline T sum_over_team(T value, int width) {
+    for (int distance = width / 2; distance > 0; distance /= 2)
+        value += exchange_in_team(value, distance, width);
+    return value;
+}
+
+/* Returns this launch's own error, where the <<<>>> form would mix in the caller's earlier ones. */
+template <typename... Args>
+error_t launch(void (*kernel)(Args...), int64_t threads, stream_t stream, std::common_type_t<Args>... args) {
+    void *addresses[] = {&args...};
+    dim3 grid(static_cast<unsigned>(gsp_min(gsp_divide_up(threads, GROUP_THREADS), MOST_GROUPS)));
+    return GPU(LaunchKernel)(reinterpret_cast<const void *>(kernel), grid, dim3(GROUP_THREADS), addresses, 0, stream);
+}
+
+/* Calls a generic lambda with a value of the scalar type. */
+template <typename F>
+error_t with_type(gsp_type type, F function) {
+#define GSP_TYPE_CASE(tag, scalar)                                                                                     \
+    if (type == (tag)) return function(scalar{});
+    GSP_TYPES(GSP_TYPE_CASE)
+#undef GSP_TYPE_CASE
+    return GPU(ErrorInvalidValue);
+}
+
+/* Calls a generic lambda with the block size as a std::integral_constant. */
+template <int Size = GSP_MAX_PACKED_BLOCK, typename F>
+error_t with_block_size(int size, F function) {
+    if constexpr (Size > 1)
+        if (size != Size) return with_block_size<Size - 1>(size, function);
+    return function(std::integral_constant<int, Size>{});
+}
+
+/* The typed functions of kernels/common, as overloads for templates to call. */
+#define GSP_TEMPLATE "hip/overloads.inc"
+#include "common/each_type.h"
+
+template <typename T, int Block>
+constexpr int PACKED_LANES = Block == 1 ? int{GSP_GPU_SCALAR_LANES} : int{GSP_LINE_BYTES / sizeof(T)};
+
+error_t launch_item(stream_t stream, gsp_item item, gsp_type type, int64_t count, const void *args);
+error_t launch_multiply_rows(stream_t stream, const gsp_rows &rows, const gsp_blocks &blocks,
+                             const gsp_product &product);
+error_t launch_multiply_dense(stream_t stream, const gsp_strided &matrix, const gsp_product &product);
+error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const gsp_product &product);
+error_t launch_repack(stream_t stream, const gsp_packed &packed, const gsp_pack_source &source);
+
+} // namespace GSP_GPU
+#endif

@@ -1,0 +1,99 @@
+/* y = alpha A x + beta y on the packed form (common/packed.h).
+ *
+ * A thread is one lane of one slice, and keeps the sums of its block row in registers. A slice's threads read whole
+ * lines together. Only the threads of a piece exchange anything: their sums, at the end. */
+#include "hip/launch.h"
+
+namespace GSP_GPU {
+namespace {
+
+template <typename T>
+__device__ __forceinline__ T sum_scalar_steps(const T *value, gsp_lane_columns columns, uint32_t steps, const T *x) {
+    constexpr int LANES = PACKED_LANES<T, 1>, BATCH = 4;
+    T sum = 0;
+    for (; steps >= BATCH; steps -= BATCH, value += BATCH * LANES) { /* several loads in flight */
+        T a[BATCH], b[BATCH];
+        GSP_UNROLL
+        for (int n = 0; n < BATCH; n++)
+            a[n] = value[n * LANES], b[n] = x[gsp_next_column(&columns)];
+        GSP_UNROLL
+        for (int n = 0; n < BATCH; n++)
+            sum += a[n] * b[n];
+    }
+    for (; steps > 0; steps--, value += LANES)
+        sum += *value * x[gsp_next_column(&columns)];
+    return sum;
+}
+
+template <typename T, int Block>
+__device__ __forceinline__ void sum_block_steps(const T *value, const uint64_t *masks, gsp_lane_columns columns,
+                                                uint32_t steps, const T *x, T (&sum)[Block]) {
+    /* Loads are issued for this many columns of a block before any is waited for. */
+    constexpr int LANES = PACKED_LANES<T, Block>, BATCH = Block <= 4 ? Block : 2;
+    for (const uint64_t *end = masks + steps; masks < end; masks++) {
+        uint64_t mask = *masks;
+        const T *xs = x + gsp_next_column(&columns) * Block;
+        GSP_UNROLL
+        for (int left = 0; left < Block; left += BATCH) {
+            T a[BATCH * Block], b[BATCH];
+            GSP_UNROLL
+            for (int j = 0; j < BATCH; j++)
+                b[j] = left + j < Block ? xs[left + j] : 0;
+            GSP_UNROLL
+            for (int e = 0; e < BATCH * Block; e++) {
+                a[e] = 0;
+                if (left * Block + e < Block * Block && (mask >> (left * Block + e) & 1)) a[e] = *value, value += LANES;
+            }
+            GSP_UNROLL
+            for (int e = 0; e < BATCH * Block; e++)
+                if (left * Block + e < Block * Block) sum[e % Block] += a[e] * b[e / Block];
+        }
+    }
+}
+
+template <typename T, int Block>
+__global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
+    constexpr int LANES = PACKED_LANES<T, Block>;
+    int s = static_cast<int>(blockIdx.x * (GROUP_THREADS / LANES) + threadIdx.x / LANES), lane = threadIdx.x % LANES;
+    if (s >= p.slices.count) return;
+    const T *x = static_cast<const T *>(product.x), *values = static_cast<const T *>(p.values) + lane;
+    gsp_slice slice = p.slices.slice[s];
+    uint32_t steps = p.slices.slice[s + 1].step - slice.step;
+    gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
+    bool is_piece = s >= p.slices.row_slices;
+    int row = is_piece ? -1 : gsp_lane_row(&p.slices, slice, lane);
+
+    T sum[Block] = {};
+    if constexpr (Block == 1)
+        sum[0] = sum_scalar_steps(values + size_t{slice.step} * LANES, columns, steps, x);
+    else
+        sum_block_steps<T, Block>(values + p.starts[s] * LANES, p.masks + slice.step, columns, steps, x, sum);
+    GSP_UNROLL
+    for (int i = 0; i < Block; i++)
+        if (isnan(sum[i])) sum[i] = sum_without_zeros(p, s, lane, i, x);
+
+    if (row >= 0) {
+        GSP_UNROLL
+        for (int i = 0; i < Block; i++)
+            store(static_cast<T *>(product.y) + row * Block + i, sum[i], product);
+    } else if (is_piece) {
+        GSP_UNROLL
+        for (int i = 0; i < Block; i++) {
+            T total = sum_over_team(sum[i], LANES);
+            if (lane == 0) store_piece(p, product, s, Block, i, total);
+        }
+    }
+}
+
+} // namespace
+
+error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const gsp_product &product) {
+    return with_type(product.type, [&](auto zero) {
+        return with_block_size(packed.slices.block, [&](auto block) {
+            return launch(multiply_packed<decltype(zero), decltype(block)::value>,
+                          int64_t{packed.slices.count} * packed.slices.lanes, stream, packed, product);
+        });
+    });
+}
+
+} // namespace GSP_GPU

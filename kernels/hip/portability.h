@@ -1,0 +1,36 @@
+/* The differences between HIP and CUDA, so that hipcc and nvcc build the same files.
+ * GPU(Malloc) is hipMalloc or cudaMalloc. Each build lives in a namespace of its own, so one library can hold both. */
+#ifndef GSP_KERNELS_HIP_PORTABILITY_H
+#define GSP_KERNELS_HIP_PORTABILITY_H
+
+#ifdef GSP_FOR_CUDA
+#include <cuda_runtime.h>
+#define GPU(name) cuda##name
+#define GSP_GPU gsp_cuda
+#define GSP_GPU_NAME "cuda"
+#else
+#include <hip/hip_runtime.h>
+#define GPU(name) hip##name
+#define GSP_GPU gsp_hip
+#define GSP_GPU_NAME "hip"
+#endif
+
+namespace GSP_GPU {
+
+using error_t = GPU(Error_t);
+using stream_t = GPU(Stream_t);
+
+/* A team is `width` neighbouring threads, a power of two up to 32, so it lies within a wave of either size. All its
+ * threads must make the call; other teams of the wave need not. */
+template <typename T>
+__device__ inline T exchange_in_team(T value, int distance, int width) {
+#ifdef GSP_FOR_CUDA
+    unsigned team = (0xffffffffU >> (32 - width)) << (threadIdx.x & 31U & ~(width - 1U));
+    return __shfl_xor_sync(team, value, distance, width);
+#else
+    return __shfl_xor(value, distance, width);
+#endif
+}
+
+} // namespace GSP_GPU
+#endif

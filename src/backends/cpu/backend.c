@@ -1,0 +1,167 @@
+/* The cpu back end: picks the kernels for this processor and runs them on OpenMP threads. Every call is synchronous. */
+#include "backends/cpu/cpu.h"
+
+#include <cblas.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *name;
+    const gsp_cpu_kernels *kernels; /* by gsp_type; NULL where this processor lacks the instructions */
+} simd_level;
+
+/* The level that is named, or the best that this processor has. */
+static simd_level find_level(const char *name) {
+    simd_level levels[] = {{"avx512", NULL}, {"avx2", NULL}, {"portable", gsp_cpu_kernels_portable}};
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+        levels[1].kernels = gsp_cpu_kernels_avx2;
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+            __builtin_cpu_supports("avx512dq"))
+            levels[0].kernels = gsp_cpu_kernels_avx512;
+    }
+#endif
+    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++)
+        if (name ? strcmp(name, levels[i].name) == 0 : levels[i].kernels != NULL) return levels[i];
+    return (simd_level){0};
+}
+
+static gsp_status count_devices(int *count) {
+    *count = 1;
+    return GSP_OK;
+}
+
+static gsp_status describe_device(int index, gsp_device_info *info) {
+    *info = (gsp_device_info){.backend = "cpu",
+                              .name = "host processor",
+                              .index = index,
+                              .units = omp_get_max_threads(),
+                              .memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)};
+    snprintf(info->chip, sizeof info->chip, "%s", find_level(NULL).name);
+    return GSP_OK;
+}
+
+static gsp_status open_context(gsp_context *context, const char *selector) {
+    simd_level level = find_level(selector && strcmp(selector, "0") != 0 ? selector : NULL);
+    GSP_REQUIRE(NULL, level.name, "unknown device \"cpu:%s\": use cpu, cpu:avx512, cpu:avx2 or cpu:portable", selector);
+    if (!level.kernels)
+        return GSP_FAIL(NULL, GSP_ERROR_NO_DEVICE, "cpu:%s: no device: this processor lacks those instructions",
+                        level.name);
+    describe_device(0, &context->info);
+    snprintf(context->info.chip, sizeof context->info.chip, "%s", level.name);
+    context->state = (void *)level.kernels;
+    return GSP_OK;
+}
+
+static void do_nothing(gsp_context *context) {
+    (void)context;
+}
+
+static gsp_status set_stream(gsp_context *context, void *stream) {
+    GSP_REQUIRE(context, !stream, "the cpu back end has no streams");
+    return GSP_OK;
+}
+
+static gsp_status wait_for_work(gsp_context *context) {
+    (void)context;
+    return GSP_OK;
+}
+
+static bool is_capturing(gsp_context *context) {
+    (void)context;
+    return false;
+}
+
+static gsp_status check_pointer(gsp_context *context, const void *data, gsp_memory memory, const char *name) {
+    (void)context, (void)data, (void)memory, (void)name;
+    return GSP_OK;
+}
+
+static const gsp_cpu_kernels *kernels(const gsp_context *context, gsp_type type) {
+    return (const gsp_cpu_kernels *)context->state + type;
+}
+
+static int64_t stored_work(const gsp_rows *rows, int64_t block) {
+    return (rows->count * block + rows->rows) * block;
+}
+
+static int64_t packed_work(const gsp_slices *m) {
+    return ((int64_t)m->steps * m->block + m->count) * m->block * m->lanes;
+}
+
+static gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
+                                const gsp_product *product) {
+    gsp_parallel(2 * stored_work(rows, blocks->size), kernels(context, product->type)->multiply_rows,
+                 &(gsp_stored_task){*rows, NULL, *blocks, *product});
+    return GSP_OK;
+}
+
+static gsp_status multiply_coo(gsp_context *context, const gsp_stored *coo, const gsp_product *product) {
+    gsp_parallel(2 * stored_work(&coo->rows, 1), kernels(context, product->type)->multiply_coo,
+                 &(gsp_stored_task){coo->rows, coo->row_index, coo->blocks, *product});
+    return GSP_OK;
+}
+
+static gsp_status multiply_dia(gsp_context *context, const multiply_diagonals_args *args) {
+    const gsp_diagonals *dia = &args->dia;
+    gsp_type type = args->product.type;
+    if (dia->row_factor > 1)
+        return gsp_cpu_run(context, GSP_ITEM_multiply_diagonals, type, args->transposed ? dia->cols : dia->rows, args);
+    gsp_parallel((int64_t)dia->count * dia->rows / 2, kernels(context, type)->multiply_dia, args);
+    return GSP_OK;
+}
+
+static gsp_status multiply_dense(gsp_context *context, const gsp_strided *a, const gsp_product *p) {
+    (void)context;
+    bool by_column = a->row_stride == 1 && a->col_stride >= a->rows;
+    int order = by_column ? CblasColMajor : CblasRowMajor, rows = (int)a->rows, cols = (int)a->cols;
+    int ld = (int)(by_column ? a->col_stride : a->row_stride);
+    if (p->type == GSP_DOUBLE)
+        cblas_dgemv(order, CblasNoTrans, rows, cols, p->alpha, a->data, ld, p->x, 1, p->beta, p->y, 1);
+    else
+        cblas_sgemv(order, CblasNoTrans, rows, cols, (float)p->alpha, a->data, ld, p->x, 1, (float)p->beta, p->y, 1);
+    return GSP_OK;
+}
+
+static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
+    gsp_parallel(packed_work(&packed->slices), kernels(context, product->type)->multiply_packed,
+                 &(gsp_packed_task){packed, product, NULL});
+    return GSP_OK;
+}
+
+static gsp_status repack(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source) {
+    gsp_parallel(packed_work(&packed->slices), kernels(context, source->type)->repack,
+                 &(gsp_packed_task){packed, NULL, source});
+    return GSP_OK;
+}
+
+const gsp_backend *gsp_cpu_backend(void) {
+    static const gsp_backend backend = {
+        .name = "cpu",
+        .count_devices = count_devices,
+        .describe_device = describe_device,
+        .open = open_context,
+        .close = do_nothing,
+        .set_stream = set_stream,
+        .wait = wait_for_work,
+        .drain = do_nothing,
+        .is_capturing = is_capturing,
+        .allocate = gsp_cpu_allocate,
+        .release = gsp_cpu_release,
+        .check_pointer = check_pointer,
+        .copy = gsp_cpu_copy,
+        .fill = gsp_cpu_fill,
+        .run = gsp_cpu_run,
+        .scan = gsp_cpu_scan,
+        .sort = gsp_cpu_sort,
+        .multiply_rows = multiply_rows,
+        .multiply_coo = multiply_coo,
+        .multiply_dia = multiply_dia,
+        .multiply_dense = multiply_dense,
+        .multiply_packed = multiply_packed,
+        .repack = repack,
+    };
+    return &backend;
+}

@@ -1,0 +1,42 @@
+/* The items of kernels/common as OpenMP loops. */
+#include "backends/cpu/cpu.h"
+
+/* Each item gets a loop of its own, on a copy of its arguments that no store can alias. */
+#define CALL(name, function)                                                                                           \
+    case GSP_ITEM_##name:                                                                                              \
+        for (const name##_args copy = *(const name##_args *)args; begin < end; begin++)                                \
+            function(&copy, begin);                                                                                    \
+        break;
+#define CALL_INDEX_ITEM(name, cost) CALL(name, name)
+#define CALL_VALUE_ITEM(name, cost) CALL(name, GSP_TYPED(name))
+#define GSP_TEMPLATE "backends/cpu/items.inc"
+#include "common/each_type.h"
+
+static void run_range(gsp_item item, gsp_type type, const void *args, int64_t begin, int64_t end) {
+#define RUNNER(tag, scalar) [tag] = run_value_items_##scalar,
+    static void (*const run_value_items[])(gsp_item, const void *, int64_t, int64_t) = {GSP_TYPES(RUNNER)};
+    switch (item) {
+        GSP_INDEX_ITEMS(CALL_INDEX_ITEM)
+    default:
+        run_value_items[type](item, args, begin, end);
+    }
+}
+
+gsp_status gsp_cpu_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args) {
+    (void)context;
+#define COST(name, cost) [GSP_ITEM_##name] = (cost),
+    static const int costs[] = { GSP_INDEX_ITEMS(COST) GSP_VALUE_ITEMS(COST) };
+    int threads = gsp_threads_for(count * costs[item]);
+    if (threads == 1) {
+        run_range(item, type, args, 0, count);
+        return GSP_OK;
+    }
+    /* Items may differ in cost, so threads take several ranges as they come. */
+    int ranges = 4 * threads;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (int range = 0; range < ranges; range++) {
+        gsp_range r = gsp_share_of((gsp_share){range, ranges}, count);
+        run_range(item, type, args, r.begin, r.end);
+    }
+    return GSP_OK;
+}

@@ -1,0 +1,176 @@
+/* Products on cuSPARSE, for CUDA 12 and 13. CSR and COO use the generic routine with the algorithms that give the same
+ * bits every time. BSR uses bsrmv, which every one of these versions has, and which takes both block orders. */
+#include "backends/gpu/gpu.h"
+
+#include <cstdlib>
+#define DISABLE_CUSPARSE_DEPRECATED
+#include <cusparse.h>
+
+namespace GSP_GPU {
+
+struct vendor_session {
+    cusparseHandle_t handle;
+    cusparseMatDescr_t general; /* its defaults are ours: general and 0-based */
+};
+
+namespace {
+
+/* One for each matrix: a work buffer that two matrices share has given wrong results. */
+struct spmv_plan {
+    gsp_pool pool;
+    cusparseSpMatDescr_t matrix;
+    cusparseDnVecDescr_t x, y;
+    void *buffer;
+};
+
+template <typename T>
+struct routines;
+template <>
+struct routines<double> {
+    static constexpr cudaDataType type = CUDA_R_64F;
+    static constexpr auto bsrmv = cusparseDbsrmv;
+};
+template <>
+struct routines<float> {
+    static constexpr cudaDataType type = CUDA_R_32F;
+    static constexpr auto bsrmv = cusparseSbsrmv;
+};
+
+constexpr size_t ALIGNMENT = 16; /* CUDA 12 has faulted on arrays with less */
+
+gsp_status check_vendor(const gsp_context *context, cusparseStatus_t status, const char *doing) {
+    if (status == CUSPARSE_STATUS_SUCCESS) return GSP_OK;
+    (void)cudaGetLastError();
+    return GSP_FAIL(context, status == CUSPARSE_STATUS_ALLOC_FAILED ? GSP_ERROR_MEMORY : GSP_ERROR_DEVICE,
+                    "cuSPARSE: %s failed: %s", doing, cusparseGetErrorString(status));
+}
+
+gsp_status open_session(gsp_context *context) {
+    vendor_session *&session = state_of(context).vendor;
+    if (session) return GSP_OK;
+    GSP_TRY(gsp_check_may_allocate(context));
+    GSP_TRY(gsp_host_allocate(context, 1, sizeof *session, &session));
+    cusparseStatus_t status = cusparseCreate(&session->handle);
+    if (status == CUSPARSE_STATUS_SUCCESS) status = cusparseCreateMatDescr(&session->general);
+    if (status != CUSPARSE_STATUS_SUCCESS) close_vendor(session), session = nullptr;
+    return check_vendor(context, status, "starting");
+}
+
+bool is_aligned(const void *array) {
+    return reinterpret_cast<uintptr_t>(array) % ALIGNMENT == 0;
+}
+
+bool accepts(const gsp_stored *m) {
+    int64_t size = m->blocks.size;
+    /* CSR_ALG2 is reported wrong for a single row before CUDA 13. */
+    return m->rows.rows > 1 && m->rows.count * size * size <= INT32_MAX && is_aligned(m->rows.ptr) &&
+           is_aligned(m->row_index) && is_aligned(m->rows.index) && is_aligned(m->blocks.values);
+}
+
+void forget(void *opaque) {
+    auto *plan = static_cast<spmv_plan *>(opaque);
+    gsp_pool_clear(&plan->pool);
+    if (plan->matrix) cusparseDestroySpMat(plan->matrix);
+    if (plan->x) cusparseDestroyDnVec(plan->x);
+    if (plan->y) cusparseDestroyDnVec(plan->y);
+    free(plan);
+}
+
+int64_t plan_bytes(const void *plan) {
+    return static_cast<const spmv_plan *>(plan)->pool.bytes;
+}
+
+cusparseSpMVAlg_t algorithm(const gsp_stored &m) {
+    return m.row_index ? CUSPARSE_SPMV_COO_ALG2 : CUSPARSE_SPMV_CSR_ALG2;
+}
+
+template <typename T>
+gsp_status fill_plan(gsp_context *context, const gsp_stored &m, const gsp_product &product, spmv_plan *plan) {
+    constexpr cudaDataType type = routines<T>::type;
+    const gsp_rows &a = m.rows;
+    void *rows = const_cast<int32_t *>(m.row_index ? m.row_index : a.ptr), *cols = const_cast<int32_t *>(a.index);
+    void *values = const_cast<void *>(m.blocks.values);
+    GSP_TRY(check_vendor(context,
+                         m.row_index ? cusparseCreateCoo(&plan->matrix, a.rows, a.cols, a.count, rows, cols, values,
+                                                         CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type)
+                                     : cusparseCreateCsr(&plan->matrix, a.rows, a.cols, a.count, rows, cols, values,
+                                                         CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                                         CUSPARSE_INDEX_BASE_ZERO, type),
+                         "describing the matrix"));
+    GSP_TRY(check_vendor(context, cusparseCreateDnVec(&plan->x, a.cols, const_cast<void *>(product.x), type),
+                         "describing x"));
+    GSP_TRY(check_vendor(context, cusparseCreateDnVec(&plan->y, a.rows, product.y, type), "describing y"));
+    const T any_factor = 2; /* not 0 or 1, so that the buffer serves every later alpha and beta */
+    size_t bytes = 0;
+    GSP_TRY(check_vendor(context,
+                         cusparseSpMV_bufferSize(state_of(context).vendor->handle, CUSPARSE_OPERATION_NON_TRANSPOSE,
+                                                 &any_factor, plan->matrix, plan->x, &any_factor, plan->y, type,
+                                                 algorithm(m), &bytes),
+                         "sizing its buffer"));
+    return gsp_pool_allocate(&plan->pool, static_cast<int64_t>(bytes), 1, &plan->buffer);
+}
+
+template <typename T>
+gsp_status make_plan(gsp_context *context, const gsp_stored &m, const gsp_product &product, void **result) {
+    spmv_plan *plan;
+    GSP_TRY(gsp_host_allocate(context, 1, sizeof *plan, &plan));
+    plan->pool.context = context;
+    gsp_status status = fill_plan<T>(context, m, product, plan);
+    if (status == GSP_OK)
+        *result = plan;
+    else
+        forget(plan);
+    return status;
+}
+
+template <typename T>
+gsp_status multiply_as(gsp_context *context, const gsp_stored &m, void **opaque, const gsp_product &product) {
+    const vendor_session &session = *state_of(context).vendor;
+    const gsp_rows &a = m.rows;
+    const T alpha = static_cast<T>(product.alpha), beta = static_cast<T>(product.beta);
+    int size = m.blocks.size;
+    if (size == 1 && !*opaque) GSP_TRY(make_plan<T>(context, m, product, opaque));
+    /* Nothing promises that the generic routine leaves y unread, and reading it would keep a NaN. */
+    if (beta == 0) GSP_TRY(fill(context, product.y, 0, sizeof(T) * a.rows * size));
+    if (size > 1)
+        return check_vendor(
+            context,
+            routines<T>::bsrmv(session.handle,
+                               m.blocks.row_stride == 1 ? CUSPARSE_DIRECTION_COLUMN : CUSPARSE_DIRECTION_ROW,
+                               CUSPARSE_OPERATION_NON_TRANSPOSE, a.rows, a.cols, a.count, &alpha, session.general,
+                               static_cast<const T *>(m.blocks.values), a.ptr, a.index, size,
+                               static_cast<const T *>(product.x), &beta, static_cast<T *>(product.y)),
+            "bsrmv");
+    const spmv_plan &plan = *static_cast<spmv_plan *>(*opaque);
+    GSP_TRY(check_vendor(context, cusparseDnVecSetValues(plan.x, const_cast<void *>(product.x)), "describing x"));
+    GSP_TRY(check_vendor(context, cusparseDnVecSetValues(plan.y, product.y), "describing y"));
+    return check_vendor(context,
+                        cusparseSpMV(session.handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &alpha, plan.matrix, plan.x,
+                                     &beta, plan.y, routines<T>::type, algorithm(m), plan.buffer),
+                        "SpMV");
+}
+
+gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void **plan, const gsp_product *product) {
+    on_device device(context);
+    GSP_TRY(open_session(context));
+    GSP_TRY(check_vendor(context, cusparseSetStream(state_of(context).vendor->handle, stream_of(context)),
+                         "setting the stream"));
+    return product->type == GSP_DOUBLE ? multiply_as<double>(context, *matrix, plan, *product)
+                                       : multiply_as<float>(context, *matrix, plan, *product);
+}
+
+} // namespace
+
+const gsp_vendor *vendor() {
+    static const gsp_vendor table = {ALIGNMENT, accepts, multiply, forget, plan_bytes};
+    return &table;
+}
+
+void close_vendor(vendor_session *session) {
+    if (!session) return;
+    if (session->general) cusparseDestroyMatDescr(session->general);
+    if (session->handle) cusparseDestroy(session->handle);
+    free(session);
+}
+
+} // namespace GSP_GPU

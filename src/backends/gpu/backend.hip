@@ -1,0 +1,78 @@
+/* The table of the hip or cuda back end, and its entries that launch our kernels. */
+#include "backends/gpu/gpu.h"
+
+#include "hip/launch.h"
+
+namespace GSP_GPU {
+namespace {
+
+template <typename Launcher, typename... Args>
+gsp_status queue(gsp_context *context, Launcher launcher, Args... args) {
+    on_device device(context);
+    return check(context, launcher(stream_of(context), args...), "a kernel launch");
+}
+
+gsp_status run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args) {
+    return queue(context, launch_item, item, type, count, args);
+}
+
+gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
+                         const gsp_product *product) {
+    return queue(context, launch_multiply_rows, *rows, *blocks, *product);
+}
+
+gsp_status multiply_dia(gsp_context *context, const multiply_diagonals_args *args) {
+    return run(context, GSP_ITEM_multiply_diagonals, args->product.type,
+               args->transposed ? args->dia.cols : args->dia.rows, args);
+}
+
+gsp_status multiply_dense(gsp_context *context, const gsp_strided *matrix, const gsp_product *product) {
+    return queue(context, launch_multiply_dense, *matrix, *product);
+}
+
+gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
+    return queue(context, launch_multiply_packed, *packed, *product);
+}
+
+gsp_status repack(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source) {
+    return queue(context, launch_repack, *packed, *source);
+}
+
+gsp_backend make_table() {
+    gsp_backend table = {};
+    table.name = GSP_GPU_NAME;
+    table.has_own_memory = true;
+    table.vendor = vendor();
+    table.count_devices = count_devices;
+    table.describe_device = describe_device;
+    table.open = open_context;
+    table.close = close_context;
+    table.set_stream = set_stream;
+    table.wait = wait_for_stream;
+    table.drain = drain;
+    table.is_capturing = is_capturing;
+    table.allocate = allocate;
+    table.release = release;
+    table.pin = pin;
+    table.unpin = unpin;
+    table.check_pointer = check_pointer;
+    table.copy = copy;
+    table.fill = fill;
+    table.run = run;
+    table.scan = scan;
+    table.sort = sort;
+    table.multiply_rows = multiply_rows;
+    table.multiply_dia = multiply_dia;
+    table.multiply_dense = multiply_dense;
+    table.multiply_packed = multiply_packed;
+    table.repack = repack;
+    return table;
+}
+
+} // namespace
+} // namespace GSP_GPU
+
+const gsp_backend *GSP_PASTE(GSP_GPU, backend)(void) {
+    static const gsp_backend table = GSP_GPU::make_table();
+    return &table;
+}

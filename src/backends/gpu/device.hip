@@ -1,0 +1,160 @@
+/* Devices, contexts and streams. */
+#include "backends/gpu/gpu.h"
+
+#include "chips.h" /* made by the build: the chips that it compiles for */
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <unistd.h>
+
+namespace GSP_GPU {
+namespace {
+
+#ifdef GSP_FOR_CUDA
+using properties_t = cudaDeviceProp;
+constexpr auto PAGEABLE_ACCESS = cudaDevAttrPageableMemoryAccess;
+
+bool driver_is_missing(error_t error) {
+    return error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary ||
+           error == cudaErrorSystemDriverMismatch;
+}
+
+void name_chip(const properties_t &properties, gsp_device_info *info) {
+    snprintf(info->chip, sizeof info->chip, "sm_%d%d", properties.major, properties.minor);
+}
+
+/* Every chip is built with its PTX, which the driver compiles for any later one. */
+bool serves(const char *built, size_t /*length*/, const char *chip) {
+    return strtol(built + strlen("sm_"), nullptr, 10) <= strtol(chip + strlen("sm_"), nullptr, 10);
+}
+#else
+using properties_t = hipDeviceProp_t;
+constexpr auto PAGEABLE_ACCESS = hipDeviceAttributePageableMemoryAccess;
+
+bool driver_is_missing(error_t /*error*/) {
+    return access("/dev/kfd", F_OK) != 0; /* HIP itself answers "no device" either way */
+}
+
+void name_chip(const properties_t &properties, gsp_device_info *info) {
+    snprintf(info->chip, sizeof info->chip, "%.*s", static_cast<int>(strcspn(properties.gcnArchName, ":")),
+             properties.gcnArchName);
+}
+
+bool serves(const char *built, size_t length, const char *chip) {
+    return length == strlen(chip) && strncmp(built, chip, length) == 0;
+}
+#endif
+
+/* ROCm 5 aborts at a launch on a chip that it has no code for. */
+gsp_status check_chip(const gsp_device_info &info) {
+    for (const char *built = GSP_CHIPS; *built; built += strspn(built, " ")) {
+        if (serves(built, strcspn(built, " :"), info.chip)) return GSP_OK;
+        built += strcspn(built, " ");
+    }
+    return GSP_FAIL(nullptr, GSP_ERROR_NOT_BUILT,
+                    GSP_GPU_NAME ":%d: not built for %s, only for " GSP_CHIPS ": rebuild with -DGSP_CHIPS=%s",
+                    info.index, info.chip, info.chip);
+}
+
+gsp_status select_device(const char *selector, int *index) {
+    long number = 0;
+    if (selector) {
+        GSP_REQUIRE(nullptr, *selector && !selector[strspn(selector, "0123456789")],
+                    "unknown device \"" GSP_GPU_NAME ":%s\": use " GSP_GPU_NAME " or " GSP_GPU_NAME ":N", selector);
+        number = strtol(selector, nullptr, 10);
+    }
+    int count;
+    GSP_TRY(count_devices(&count));
+    if (!selector) return check(nullptr, GPU(GetDevice)(index), "finding the current device");
+    if (number >= count)
+        return GSP_FAIL(nullptr, GSP_ERROR_NO_DEVICE, GSP_GPU_NAME ": no device %s: there are %d", selector, count);
+    *index = static_cast<int>(number);
+    return GSP_OK;
+}
+
+bool captures(stream_t stream) {
+    if (!stream) return false; /* the null stream cannot, and asking it fails while another stream does */
+    GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
+    return GPU(StreamIsCapturing)(stream, &status) == GPU(Success) && status != GPU(StreamCaptureStatusNone);
+}
+
+} // namespace
+
+gsp_status check(const gsp_context *context, error_t error, const char *doing) {
+    if (error == GPU(Success)) return GSP_OK;
+    (void)GPU(GetLastError)();
+    gsp_status status = error == GPU(ErrorMemoryAllocation) ? GSP_ERROR_MEMORY : GSP_ERROR_DEVICE;
+    return GSP_FAIL(context, status, GSP_GPU_NAME ": %s failed: %s", doing, GPU(GetErrorString)(error));
+}
+
+gsp_status count_devices(int *count) {
+    error_t error = GPU(GetDeviceCount)(count);
+    if (error == GPU(Success) && *count > 0) return GSP_OK;
+    *count = 0;
+    (void)GPU(GetLastError)();
+    if (driver_is_missing(error))
+        return GSP_FAIL(nullptr, GSP_ERROR_NO_DRIVER, GSP_GPU_NAME ": no driver, or one that is too old (%s)",
+                        GPU(GetErrorName)(error));
+    if (error == GPU(Success) || error == GPU(ErrorNoDevice) || error == GPU(ErrorInvalidDevice))
+        return GSP_FAIL(nullptr, GSP_ERROR_NO_DEVICE, GSP_GPU_NAME ": no device that this user may use");
+    return check(nullptr, error, "counting devices");
+}
+
+gsp_status describe_device(int index, gsp_device_info *info) {
+    properties_t properties;
+    GSP_TRY(check(nullptr, GPU(GetDeviceProperties)(&properties, index), "describing the device"));
+    snprintf(info->backend, sizeof info->backend, GSP_GPU_NAME);
+    snprintf(info->name, sizeof info->name, "%.*s", static_cast<int>(sizeof info->name) - 1, properties.name);
+    name_chip(properties, info);
+    info->index = index;
+    info->units = properties.multiProcessorCount;
+    info->memory_bytes = static_cast<int64_t>(properties.totalGlobalMem);
+    return GSP_OK;
+}
+
+gsp_status open_context(gsp_context *context, const char *selector) {
+    int index = 0, pageable = 0;
+    GSP_TRY(select_device(selector, &index));
+    GSP_TRY(describe_device(index, &context->info));
+    GSP_TRY(check_chip(context->info));
+    GSP_TRY(check(nullptr, GPU(DeviceGetAttribute)(&pageable, PAGEABLE_ACCESS, index), "describing the device"));
+    GSP_TRY(gsp_host_allocate(nullptr, 1, sizeof(gpu_state), &context->state));
+    state_of(context).reads_pageable_memory = pageable != 0;
+    on_device device(context);
+    return check(nullptr, GPU(EventCreateWithFlags)(&state_of(context).handover, GPU(EventDisableTiming)),
+                 "opening the device");
+}
+
+void close_context(gsp_context *context) {
+    if (!context->state) return;
+    on_device device(context);
+    close_vendor(state_of(context).vendor);
+    if (state_of(context).handover) (void)GPU(EventDestroy)(state_of(context).handover);
+    free(context->state);
+}
+
+gsp_status set_stream(gsp_context *context, void *stream) {
+    on_device device(context);
+    stream_t from = stream_of(context), to = static_cast<stream_t>(stream);
+    /* Captured work runs when its graph is launched, so it has no order with work that is queued now. */
+    if (captures(from) != captures(to)) return GSP_OK;
+    GSP_TRY(check(context, GPU(EventRecord)(state_of(context).handover, from), "leaving the old stream"));
+    return check(context, GPU(StreamWaitEvent)(to, state_of(context).handover, 0), "joining the new stream");
+}
+
+gsp_status wait_for_stream(gsp_context *context) {
+    on_device device(context);
+    return check(context, GPU(StreamSynchronize)(stream_of(context)), "queued work");
+}
+
+void drain(gsp_context *context) {
+    on_device device(context);
+    (void)GPU(DeviceSynchronize)();
+}
+
+bool is_capturing(gsp_context *context) {
+    return captures(stream_of(context));
+}
+
+} // namespace GSP_GPU

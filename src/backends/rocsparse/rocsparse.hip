@@ -1,0 +1,125 @@
+/* Products on rocSPARSE, for ROCm 5, 6 and 7. Only routines without an analysis are used: they need no memory, and
+ * give the same bits every time. (The adaptive CSR algorithm adds atomically.) */
+#include "backends/gpu/gpu.h"
+
+#include <cstdlib>
+#include <rocsparse/rocsparse.h>
+
+namespace GSP_GPU {
+
+struct vendor_session {
+    rocsparse_handle handle;
+    rocsparse_mat_descr general; /* its defaults are ours: general, sorted, 0-based */
+};
+
+namespace {
+
+static_assert(sizeof(rocsparse_int) == sizeof(int32_t), "rocSPARSE must be built with 32-bit indices");
+
+template <typename T>
+struct routines;
+template <>
+struct routines<double> {
+    static constexpr auto csrmv = rocsparse_dcsrmv;
+    static constexpr auto bsrmv = rocsparse_dbsrmv;
+    static constexpr auto coomv = rocsparse_dcoomv;
+};
+template <>
+struct routines<float> {
+    static constexpr auto csrmv = rocsparse_scsrmv;
+    static constexpr auto bsrmv = rocsparse_sbsrmv;
+    static constexpr auto coomv = rocsparse_scoomv;
+};
+
+gsp_status check_vendor(const gsp_context *context, rocsparse_status status, const char *doing) {
+    if (status == rocsparse_status_success) return GSP_OK;
+    (void)hipGetLastError();
+    return GSP_FAIL(context, status == rocsparse_status_memory_error ? GSP_ERROR_MEMORY : GSP_ERROR_DEVICE,
+                    "rocSPARSE: %s failed with rocsparse_status %d", doing, static_cast<int>(status));
+}
+
+gsp_status start_session(gsp_context *context, vendor_session *session) {
+    int version = 0;
+    GSP_TRY(check_vendor(context, rocsparse_create_handle(&session->handle), "starting"));
+    GSP_TRY(check_vendor(context, rocsparse_create_mat_descr(&session->general), "starting"));
+    GSP_TRY(check_vendor(context, rocsparse_get_version(session->handle, &version), "starting"));
+    if ((version / 100000 >= 3) != (ROCSPARSE_VERSION_MAJOR >= 3)) /* bsrmv changed its arguments, but not its name */
+        return GSP_FAIL(context, GSP_ERROR_NOT_BUILT, "built for rocSPARSE %d, but version %d is loaded: rebuild",
+                        ROCSPARSE_VERSION_MAJOR, version / 100000);
+    return GSP_OK;
+}
+
+gsp_status open_session(gsp_context *context) {
+    vendor_session *&session = state_of(context).vendor;
+    if (session) return GSP_OK;
+    GSP_TRY(gsp_check_may_allocate(context));
+    GSP_TRY(gsp_host_allocate(context, 1, sizeof *session, &session));
+    gsp_status status = start_session(context, session);
+    if (status != GSP_OK) close_vendor(session), session = nullptr;
+    return status;
+}
+
+bool accepts(const gsp_stored *m) {
+    int64_t size = m->blocks.size;
+    if (size == 1) return true;
+    /* bsrmv forms some value offsets in 32 bits, and may take a group of threads per block row, 2^32 at most in all. */
+    int64_t threads_per_row = size > 16 ? 1024 : 256;
+    return m->rows.count * size * size <= INT32_MAX && m->rows.rows * threads_per_row <= UINT32_MAX;
+}
+
+template <typename T>
+gsp_status multiply_as(gsp_context *context, const gsp_stored &m, const gsp_product &product) {
+    const vendor_session &session = *state_of(context).vendor;
+    const gsp_rows &a = m.rows;
+    const T alpha = static_cast<T>(product.alpha), beta = static_cast<T>(product.beta);
+    const T *values = static_cast<const T *>(m.blocks.values), *x = static_cast<const T *>(product.x);
+    T *y = static_cast<T *>(product.y);
+    int size = m.blocks.size;
+    if (m.row_index)
+        return check_vendor(context,
+                            routines<T>::coomv(session.handle, rocsparse_operation_none, a.rows, a.cols, a.count,
+                                               &alpha, session.general, values, m.row_index, a.index, x, &beta, y),
+                            "coomv");
+    if (size == 1)
+        return check_vendor(context,
+                            routines<T>::csrmv(session.handle, rocsparse_operation_none, a.rows, a.cols, a.count,
+                                               &alpha, session.general, values, a.ptr, a.index, nullptr, x, &beta, y),
+                            "csrmv");
+    /* These two kernels multiply the old y by a beta of 0, which keeps a NaN. */
+    if (beta == 0 && product.type == GSP_FLOAT && (size == 5 || size == 8))
+        GSP_TRY(fill(context, y, 0, sizeof *y * a.rows * size));
+    rocsparse_direction order = m.blocks.row_stride == 1 ? rocsparse_direction_column : rocsparse_direction_row;
+    return check_vendor(context,
+                        routines<T>::bsrmv(session.handle, order, rocsparse_operation_none, a.rows, a.cols, a.count,
+                                           &alpha, session.general, values, a.ptr, a.index, size,
+#if ROCSPARSE_VERSION_MAJOR >= 3
+                                           nullptr,
+#endif
+                                           x, &beta, y),
+                        "bsrmv");
+}
+
+gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void ** /*plan*/, const gsp_product *product) {
+    on_device device(context);
+    GSP_TRY(open_session(context));
+    GSP_TRY(check_vendor(context, rocsparse_set_stream(state_of(context).vendor->handle, stream_of(context)),
+                         "setting the stream"));
+    return product->type == GSP_DOUBLE ? multiply_as<double>(context, *matrix, *product)
+                                       : multiply_as<float>(context, *matrix, *product);
+}
+
+} // namespace
+
+const gsp_vendor *vendor() {
+    static const gsp_vendor table = {1, accepts, multiply, nullptr, nullptr};
+    return &table;
+}
+
+void close_vendor(vendor_session *session) {
+    if (!session) return;
+    if (session->general) (void)rocsparse_destroy_mat_descr(session->general);
+    if (session->handle) (void)rocsparse_destroy_handle(session->handle);
+    free(session);
+}
+
+} // namespace GSP_GPU

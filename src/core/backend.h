@@ -1,0 +1,90 @@
+/* The table that a back end fills. Arguments have been checked, and counts are positive. Work is queued on the
+ * context's stream; only `wait`, and the calls that free memory, wait for it. */
+#ifndef GSP_CORE_BACKEND_H
+#define GSP_CORE_BACKEND_H
+
+#include "common/items.h"
+#include "gpusparse/core.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A CSR, BSR or COO matrix as stored, sorted and without duplicates. COO has `row_index` in place of rows.ptr. */
+typedef struct gsp_stored {
+    gsp_type type;
+    gsp_rows rows;
+    const int32_t *row_index;
+    gsp_blocks blocks;
+} gsp_stored;
+
+/* The vendor's sparse library. */
+typedef struct gsp_vendor {
+    size_t vector_alignment;
+    /* Whether it multiplies this matrix rightly, with the same bits every time. */
+    bool (*accepts)(const gsp_stored *matrix);
+    /* `plan` starts as NULL and is the vendor's to use, per matrix, until `forget`. */
+    gsp_status (*multiply)(gsp_context *context, const gsp_stored *matrix, void **plan, const gsp_product *product);
+    void (*forget)(void *plan);
+    int64_t (*plan_bytes)(const void *plan);
+} gsp_vendor;
+
+/* A copy of `runs` runs of `bytes` bytes, between any memories. */
+typedef struct gsp_transfer {
+    void *to;
+    const void *from;
+    size_t bytes, runs, to_pitch, from_pitch;
+} gsp_transfer;
+
+typedef struct gsp_backend {
+    const char *name;
+    bool has_own_memory;
+    const gsp_vendor *vendor; /* NULL on the CPU */
+
+    gsp_status (*count_devices)(int *count);
+    gsp_status (*describe_device)(int index, gsp_device_info *info);
+    /* Fills the context's `info` and `state`. `selector` is what follows the colon in the device's name, or NULL. */
+    gsp_status (*open)(gsp_context *context, const char *selector);
+    void (*close)(gsp_context *context);
+    gsp_status (*set_stream)(gsp_context *context, void *stream);
+    gsp_status (*wait)(gsp_context *context);
+    /* Waits for the whole device, as freeing does: by then the caller may have destroyed the stream. */
+    void (*drain)(gsp_context *context);
+    bool (*is_capturing)(gsp_context *context);
+
+    /* GSP_HOST is pinned memory. */
+    gsp_status (*allocate)(gsp_context *context, gsp_memory memory, size_t bytes, void **data);
+    void (*release)(gsp_context *context, gsp_memory memory, void *data);
+    gsp_status (*pin)(gsp_context *context, void *data, size_t bytes);
+    void (*unpin)(gsp_context *context, void *data);
+    /* Fails unless `data` is in the memory that the caller says, naming the argument. */
+    gsp_status (*check_pointer)(gsp_context *context, const void *data, gsp_memory memory, const char *name);
+    gsp_status (*copy)(gsp_context *context, const gsp_transfer *transfer);
+    gsp_status (*fill)(gsp_context *context, void *data, int byte, size_t bytes);
+
+    gsp_status (*run)(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
+    /* An exclusive prefix sum in place, modulo 2^32. */
+    gsp_status (*scan)(gsp_context *context, int32_t *data, int64_t count);
+    /* A stable sort by keys that, read as unsigned, are at most `largest`. The inputs are kept. */
+    gsp_status (*sort)(gsp_context *context, const int32_t *keys, const int32_t *payload, int32_t count,
+                       uint32_t largest, int32_t *sorted_keys, int32_t *sorted_payload);
+
+    gsp_status (*multiply_rows)(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
+                                const gsp_product *product);
+    /* NULL where the vendor's library does it. */
+    gsp_status (*multiply_coo)(gsp_context *context, const gsp_stored *coo, const gsp_product *product);
+    gsp_status (*multiply_dia)(gsp_context *context, const multiply_diagonals_args *args);
+    gsp_status (*multiply_dense)(gsp_context *context, const gsp_strided *matrix, const gsp_product *product);
+    /* Leaves the rows that have several pieces to the item join_pieces. */
+    gsp_status (*multiply_packed)(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
+    gsp_status (*repack)(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source);
+} gsp_backend;
+
+const gsp_backend *gsp_cpu_backend(void);
+const gsp_backend *gsp_hip_backend(void);
+const gsp_backend *gsp_cuda_backend(void);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,74 @@
+/* The context's inside, and the small operations on its device that everything above builds on. */
+#ifndef GSP_CORE_CONTEXT_H
+#define GSP_CORE_CONTEXT_H
+
+#include "core/backend.h"
+#include "core/pool.h"
+#include "core/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* No array is larger. It keeps sums of a few sizes from overflowing. */
+#define GSP_MAX_BYTES ((int64_t)1 << 56)
+
+typedef enum gsp_stage {
+    GSP_STAGE_X,
+    GSP_STAGE_Y,
+    GSP_STAGE_COPY,
+    GSP_STAGE_COUNT,
+} gsp_stage;
+
+struct gsp_context {
+    const gsp_backend *backend;
+    gsp_device_info info;
+    void *state; /* the back end's */
+    void *stream;
+    gsp_allocator allocator;
+    gsp_log_callback *log;
+    void *log_user;
+    int64_t references;
+    gsp_pool staging;
+    struct {
+        void *data;
+        int64_t bytes;
+    } stage[GSP_STAGE_COUNT];
+};
+
+/* Keeps the context alive until a matching gsp_context_destroy. */
+gsp_context *gsp_context_retain(gsp_context *context);
+
+/* Device memory for vectors that a kernel cannot use where they are. Its address outlives any captured graph. */
+gsp_status gsp_context_stage(gsp_context *context, gsp_stage stage, int64_t bytes, void **data);
+
+size_t gsp_type_bytes(gsp_type type);
+const char *gsp_type_name(gsp_type type);
+gsp_status gsp_check_type(const gsp_context *context, const char *name, gsp_type type);
+gsp_status gsp_check_memory(const gsp_context *context, const char *name, gsp_memory memory);
+
+/* These fail during a graph capture, before anything spoils it. */
+gsp_status gsp_check_may_wait(gsp_context *context);
+gsp_status gsp_check_may_allocate(gsp_context *context);
+
+/* These take empty work too. Only gsp_fetch waits. */
+gsp_status gsp_copy_bytes(gsp_context *context, void *to, const void *from, int64_t bytes);
+gsp_status gsp_fetch(gsp_context *context, void *host, const void *device, int64_t bytes);
+gsp_status gsp_fill_bytes(gsp_context *context, void *data, int byte, int64_t bytes);
+gsp_status gsp_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
+
+/* Runs an item of items.h `count` times, with the fields of its arguments given as designated initialisers. */
+#define GSP_RUN_TYPED(context, item, type, count, ...)                                                                 \
+    gsp_run(context, GSP_ITEM_##item, type, count, &(const item##_args){__VA_ARGS__})
+#define GSP_RUN(context, item, count, ...) GSP_RUN_TYPED(context, item, GSP_DOUBLE, count, __VA_ARGS__)
+
+/* Turns `count` sizes into count + 1 starts, in place, and fetches their sum. Waits. */
+gsp_status gsp_scan(gsp_context *context, int32_t *sizes, int64_t count, int64_t *total);
+
+/* `count` slots for gsp_atomic_min, set to GSP_NONE. */
+gsp_status gsp_make_findings(gsp_pool *pool, int count, uint32_t **findings);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

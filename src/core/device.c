@@ -1,0 +1,70 @@
+/* The small operations that context.h declares. */
+#include "core/context.h"
+
+size_t gsp_type_bytes(gsp_type type) {
+#define BYTES(tag, scalar) [tag] = sizeof(scalar),
+    static const size_t bytes[] = {GSP_TYPES(BYTES)};
+    return bytes[type];
+}
+
+const char *gsp_type_name(gsp_type type) {
+#define NAME(tag, scalar) [tag] = #scalar,
+    static const char *const names[] = {GSP_TYPES(NAME)};
+    return names[type];
+}
+
+gsp_status gsp_check_type(const gsp_context *context, const char *name, gsp_type type) {
+    GSP_REQUIRE(context, (unsigned)type < GSP_TYPE_COUNT, "%s has the unknown type %d", name, (int)type);
+    return GSP_OK;
+}
+
+gsp_status gsp_check_memory(const gsp_context *context, const char *name, gsp_memory memory) {
+    GSP_REQUIRE(context, memory == GSP_HOST || memory == GSP_DEVICE, "%s has the unknown memory %d", name, (int)memory);
+    return GSP_OK;
+}
+
+gsp_status gsp_check_may_wait(gsp_context *context) {
+    if (context->backend->is_capturing(context))
+        return GSP_FAIL(context, GSP_ERROR_STATE, "this call waits for the device, which a graph capture forbids");
+    return GSP_OK;
+}
+
+gsp_status gsp_check_may_allocate(gsp_context *context) {
+    if (context->backend->is_capturing(context))
+        return GSP_FAIL(context, GSP_ERROR_STATE,
+                        "this call needs memory, which a graph capture forbids: make it once before the capture");
+    return GSP_OK;
+}
+
+gsp_status gsp_copy_bytes(gsp_context *context, void *to, const void *from, int64_t bytes) {
+    size_t size = (size_t)bytes;
+    return bytes ? context->backend->copy(context, &(gsp_transfer){to, from, size, 1, size, size}) : GSP_OK;
+}
+
+gsp_status gsp_fetch(gsp_context *context, void *host, const void *device, int64_t bytes) {
+    GSP_TRY(gsp_check_may_wait(context));
+    GSP_TRY(gsp_copy_bytes(context, host, device, bytes));
+    return context->backend->wait(context);
+}
+
+gsp_status gsp_fill_bytes(gsp_context *context, void *data, int byte, int64_t bytes) {
+    return bytes ? context->backend->fill(context, data, byte, (size_t)bytes) : GSP_OK;
+}
+
+gsp_status gsp_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args) {
+    return count > 0 ? context->backend->run(context, item, type, count, args) : GSP_OK;
+}
+
+gsp_status gsp_scan(gsp_context *context, int32_t *sizes, int64_t count, int64_t *total) {
+    uint32_t sum;
+    GSP_TRY(gsp_fill_bytes(context, sizes + count, 0, sizeof *sizes));
+    GSP_TRY(context->backend->scan(context, sizes, count + 1));
+    GSP_TRY(gsp_fetch(context, &sum, sizes + count, sizeof sum));
+    *total = sum;
+    return GSP_OK;
+}
+
+gsp_status gsp_make_findings(gsp_pool *pool, int count, uint32_t **findings) {
+    GSP_TRY(GSP_ALLOCATE(pool, count, findings));
+    return gsp_fill_bytes(pool->context, *findings, 0xff, count * (int64_t)sizeof **findings);
+}

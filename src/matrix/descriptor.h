@@ -1,0 +1,38 @@
+/* The four sparse descriptors in one checked form, so that one path uploads and wraps them all. */
+#ifndef GSP_MATRIX_DESCRIPTOR_H
+#define GSP_MATRIX_DESCRIPTOR_H
+
+#include "matrix/matrix.h"
+
+enum {
+    GSP_MAX_BLOCK_SIZE = 32768
+}; /* so that an offset within a block fits 32 bits */
+
+typedef struct gsp_index_array {
+    const char *name; /* NULL where the format has no such array */
+    const int32_t *narrow;
+    const int64_t *wide;
+    int64_t length;
+} gsp_index_array;
+
+typedef struct gsp_descriptor {
+    gsp_pattern shape; /* without its arrays */
+    gsp_index_array row_ptr, row_index, col_index, offsets;
+    int32_t index_base;
+    gsp_dense values; /* its `memory` holds for the index arrays too */
+} gsp_descriptor;
+
+/* These check all that can be checked without reading an array. */
+gsp_status gsp_describe_csr(gsp_context *context, const gsp_csr *csr, gsp_descriptor *descriptor);
+gsp_status gsp_describe_bsr(gsp_context *context, const gsp_bsr *bsr, gsp_descriptor *descriptor);
+gsp_status gsp_describe_coo(gsp_context *context, const gsp_coo *coo, gsp_descriptor *descriptor);
+gsp_status gsp_describe_dia(gsp_context *context, const gsp_dia *dia, gsp_descriptor *descriptor);
+
+/* A dimension or a count: from 0 to 2^31 - 1. */
+gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count);
+gsp_status gsp_check_blocking(const gsp_context *context, int32_t block_size, gsp_order block_order);
+
+/* Validates the index arrays on the device and gives them to the pattern, as copies unless `borrow`. Waits. */
+gsp_status gsp_import_pattern(gsp_pattern *pattern, const gsp_descriptor *descriptor, bool borrow);
+
+#endif

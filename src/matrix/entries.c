@@ -1,0 +1,98 @@
+#include "matrix/entries.h"
+
+#include <inttypes.h>
+
+gsp_slots gsp_matrix_slots(const gsp_matrix *matrix) {
+    const gsp_pattern *pattern = matrix->pattern;
+    return (gsp_slots){.format = pattern->format,
+                       .rows = pattern->rows,
+                       .cols = pattern->cols,
+                       .blocks = gsp_matrix_blocks(matrix, GSP_NORMAL),
+                       .dia = pattern->dia,
+                       .dense = gsp_view_strided(matrix->values)};
+}
+
+static gsp_status keep_first_of_runs(gsp_pool *scratch, const int32_t **indices, const int32_t *position, int32_t count,
+                                     int32_t runs) {
+    int32_t *kept;
+    GSP_TRY(GSP_ALLOCATE(scratch, runs, &kept));
+    GSP_TRY(GSP_RUN(scratch->context, keep_marked, count, .from = *indices, .position = position, .to = kept));
+    gsp_pool_free(scratch, *indices);
+    *indices = kept;
+    return GSP_OK;
+}
+
+/* Sorts, sums duplicates, and puts the values of blocks in the given order. */
+static gsp_status tidy(gsp_pool *scratch, gsp_type type, gsp_order order, gsp_entries *entries) {
+    gsp_coordinates *at = &entries->at;
+    gsp_blocks from = entries->values, to = gsp_make_blocks(NULL, from.size, order);
+    GSP_TRY(gsp_sort_coordinates(scratch, at));
+    if (at->unique && !at->source && from.row_stride == to.row_stride) return GSP_OK;
+    int32_t *position = NULL, runs = at->count;
+    if (!at->unique) {
+        GSP_TRY(gsp_number_runs(scratch, at->row, at->col, at->count, &position, &runs));
+        GSP_TRY(keep_first_of_runs(scratch, &at->row, position, at->count, runs));
+        GSP_TRY(keep_first_of_runs(scratch, &at->col, position, at->count, runs));
+    }
+    GSP_TRY(gsp_pool_allocate(scratch, (int64_t)runs * to.size * to.size, gsp_type_bytes(type), &to.values));
+    GSP_TRY(GSP_RUN_TYPED(scratch->context, sum_run, type, at->count, .from = from, .to = to, .source = at->source,
+                          .position = position, .count = at->count));
+    gsp_pool_free(scratch, from.values);
+    gsp_pool_free(scratch, at->source);
+    gsp_pool_free(scratch, position);
+    *entries = (gsp_entries){{at->rows, at->cols, runs, at->row, at->col, NULL, true, true}, to};
+    return GSP_OK;
+}
+
+gsp_status gsp_list_block_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, gsp_order order,
+                                  gsp_entries *entries) {
+    entries->values = gsp_matrix_blocks(matrix, op);
+    GSP_TRY(gsp_pattern_coordinates(scratch, matrix->pattern, op, &entries->at));
+    return tidy(scratch, matrix->values.type, order, entries);
+}
+
+static int64_t count_slots(const gsp_matrix *matrix) {
+    const gsp_diagonals *dia = &matrix->pattern->dia;
+    if (matrix->pattern->format != GSP_FORMAT_DIA) return matrix->values.rows * matrix->values.cols;
+    return dia->count * (dia->column_aligned ? gsp_diagonals_col_end(dia) : dia->rows);
+}
+
+static gsp_status list_slots(gsp_pool *scratch, const gsp_matrix *matrix, bool drop_zeros, gsp_entries *entries) {
+    gsp_context *context = scratch->context;
+    gsp_type type = matrix->values.type;
+    int64_t slots = count_slots(matrix), count;
+    if (slots > INT32_MAX)
+        return GSP_FAIL(context, GSP_ERROR_LIMIT, "the matrix has %" PRId64 " scalar entries, beyond the limit of %d",
+                        slots, INT32_MAX);
+    list_slot_args args = {.slots = gsp_matrix_slots(matrix), .drop_zeros = drop_zeros};
+    if (gsp_is_indexed(matrix->pattern)) {
+        gsp_coordinates blocks;
+        GSP_TRY(gsp_pattern_coordinates(scratch, matrix->pattern, GSP_NORMAL, &blocks));
+        args.slots.row = blocks.row;
+        args.slots.col = blocks.col;
+    }
+    GSP_TRY(GSP_ALLOCATE(scratch, slots + 1, &args.position));
+    GSP_TRY(gsp_run(context, GSP_ITEM_mark_slot, type, slots, &args));
+    GSP_TRY(gsp_scan(context, args.position, slots, &count));
+    GSP_TRY(GSP_ALLOCATE(scratch, count, &args.row));
+    GSP_TRY(GSP_ALLOCATE(scratch, count, &args.col));
+    GSP_TRY(gsp_pool_allocate(scratch, count, gsp_type_bytes(type), &args.values));
+    GSP_TRY(gsp_run(context, GSP_ITEM_list_slot, type, slots, &args));
+    gsp_pool_free(scratch, args.position);
+    gsp_coordinates *at = &entries->at;
+    *at = (gsp_coordinates){
+        .rows = args.slots.rows, .cols = args.slots.cols, .count = (int32_t)count, .row = args.row, .col = args.col};
+    entries->values = gsp_make_blocks(args.values, 1, GSP_ROW_MAJOR);
+    return gsp_check_order(scratch, &(gsp_rows){.count = at->count, .index = at->col}, at->row, &at->sorted,
+                           &at->unique);
+}
+
+gsp_status gsp_list_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, bool drop_zeros,
+                            gsp_entries *entries) {
+    const gsp_pattern *pattern = matrix->pattern;
+    if (gsp_is_indexed(pattern) && pattern->block_size == 1 && !drop_zeros)
+        return gsp_list_block_entries(scratch, matrix, op, GSP_ROW_MAJOR, entries);
+    GSP_TRY(list_slots(scratch, matrix, drop_zeros || pattern->format == GSP_FORMAT_DENSE, entries));
+    if (op == GSP_TRANSPOSE) gsp_transpose_coordinates(&entries->at);
+    return tidy(scratch, matrix->values.type, GSP_ROW_MAJOR, entries);
+}

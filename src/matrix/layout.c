@@ -1,0 +1,117 @@
+#include "matrix/layout.h"
+
+#include "matrix/structure.h"
+
+enum {
+    /* Sorting within more rows pads less, but scatters x and y more. */
+    WINDOW_ROWS = 2048,
+    STEPS_PER_PIECE = 64,
+    /* Rows below which a compute unit of a GPU idles unless long rows are spread over lanes. */
+    ROWS_TO_FILL_A_UNIT = 256,
+};
+
+gsp_packed_lengths gsp_measure_packed(const gsp_slices *m) {
+    bool blocked = m->block > 1;
+    return (gsp_packed_lengths){
+        .values = (int64_t)m->steps * m->lanes * m->block * m->block,
+        .masks = blocked ? m->steps : 0,
+        .starts = blocked ? m->count : 0,
+        .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block : 0,
+    };
+}
+
+static int64_t value_bytes(const gsp_slices *slices, gsp_type type) {
+    gsp_packed_lengths n = gsp_measure_packed(slices);
+    return (n.values + n.piece_sums) * (int64_t)gsp_type_bytes(type) + (n.masks + n.starts) * (int64_t)sizeof(uint64_t);
+}
+
+/* Rows beyond this length become pieces: they would pad their slice, or keep a GPU waiting for one lane. */
+static int32_t longest_lane(const gsp_context *context, const gsp_rows *rows, int32_t lanes) {
+    bool starved = context->backend->has_own_memory && rows->rows < (int64_t)context->info.units * ROWS_TO_FILL_A_UNIT;
+    int64_t usual = starved ? 0 : 4 * gsp_divide_up(rows->count, rows->rows);
+    return (int32_t)gsp_min(gsp_max(usual, 2 * (int64_t)lanes), GSP_LONGEST_LANE);
+}
+
+static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *fits) {
+    gsp_context *context = scratch->context;
+    gsp_slices *m = &plan->slices;
+    int64_t lanes = (int64_t)m->row_slices * m->lanes, pieces;
+    *fits = lanes <= INT32_MAX - WINDOW_ROWS;
+    if (!*fits) return GSP_OK;
+    uint32_t first_split_row, largest_key = (uint32_t)((lanes / plan->window + 1) * GSP_RANKS - 1);
+    int32_t *keys, *order;
+    GSP_TRY(gsp_make_findings(scratch, 1, &plan->first_split_row));
+    GSP_TRY(GSP_ALLOCATE(scratch, lanes, &plan->key));
+    GSP_TRY(GSP_ALLOCATE(scratch, lanes + 1, &plan->pieces));
+    GSP_TRY(gsp_run(context, GSP_ITEM_rank_rows, GSP_DOUBLE, m->row_slices, plan));
+    GSP_TRY(gsp_sort_keys(scratch, plan->key, (int32_t)lanes, largest_key, &keys, &order));
+    GSP_TRY(gsp_scan(context, plan->pieces, lanes, &pieces));
+    GSP_TRY(gsp_fetch(context, &first_split_row, plan->first_split_row, sizeof first_split_row));
+    plan->key = keys;
+    plan->order = order;
+    m->count = m->row_slices + (int32_t)pieces;
+    m->has_split_rows = first_split_row != GSP_NONE;
+    return GSP_OK;
+}
+
+static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type type, int32_t block, int64_t budget,
+                             bool *fits) {
+    gsp_context *context = scratch->context;
+    bool wide = block == 1 && context->backend->has_own_memory;
+    int32_t lanes = wide ? GSP_GPU_SCALAR_LANES : GSP_LINE_BYTES / (int32_t)gsp_type_bytes(type);
+    rank_rows_args plan = {.rows = layout->rows,
+                           .slices = {.block = block,
+                                      .lanes = lanes,
+                                      .row_slices = (int32_t)gsp_divide_up(layout->rows.rows, lanes),
+                                      .piece_entries = STEPS_PER_PIECE * lanes},
+                           .window = WINDOW_ROWS,
+                           .longest_lane = longest_lane(context, &layout->rows, lanes)};
+    gsp_slices *m = &plan.slices;
+    GSP_TRY(rank_and_sort(scratch, &plan, fits));
+    if (!*fits) return GSP_OK;
+
+    int64_t marks = (int64_t)m->count + 1, steps, words;
+    GSP_TRY(GSP_ALLOCATE(&layout->pool, marks, &m->slice));
+    GSP_TRY(GSP_ALLOCATE(scratch, marks, &plan.steps));
+    GSP_TRY(GSP_ALLOCATE(scratch, marks, &plan.words));
+    GSP_TRY(gsp_run(context, GSP_ITEM_measure_slice, GSP_DOUBLE, m->count, &plan));
+    GSP_TRY(gsp_scan(context, plan.steps, m->count, &steps));
+    GSP_TRY(gsp_scan(context, plan.words, m->count, &words));
+    m->steps = (uint32_t)steps;
+    bool fits_32_bits = (steps + marks + WINDOW_ROWS) * lanes <= UINT32_MAX; /* word offsets, and a GPU's grid */
+    *fits = fits_32_bits && layout->pool.bytes + words * (int64_t)sizeof *m->words + value_bytes(m, type) <= budget;
+    if (!*fits) return GSP_OK;
+
+    GSP_TRY(GSP_ALLOCATE(&layout->pool, words, &m->words));
+    GSP_TRY(gsp_run(context, GSP_ITEM_place_slice, GSP_DOUBLE, marks, &plan));
+    GSP_TRY(gsp_run(context, GSP_ITEM_index_lane, GSP_DOUBLE, (int64_t)m->count * lanes, &plan));
+    layout->slices = *m;
+    return GSP_OK;
+}
+
+static gsp_status build(gsp_pool *scratch, gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block,
+                        bool find_blocks, int64_t budget, bool *fits) {
+    layout->rows = *rows;
+    layout->source_of_value = NULL;
+    if (find_blocks) {
+        count_blocks_args search;
+        gsp_band_record record = {0};
+        GSP_TRY(gsp_count_blocks(scratch, &layout->pool, rows, block, &search, &layout->rows));
+        int64_t values = (int64_t)layout->rows.count * block * block;
+        *fits = values <= rows->count + (int64_t)rows->count / 3; /* else the sample misled */
+        if (!*fits) return GSP_OK;
+        GSP_TRY(GSP_ALLOCATE(&layout->pool, values, &record.source_of_value));
+        GSP_TRY(gsp_list_blocks(&layout->pool, &search, record, &layout->rows));
+        layout->source_of_value = record.source_of_value;
+    }
+    return slice_rows(scratch, layout, type, block, budget, fits);
+}
+
+gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block, bool find_blocks,
+                            int64_t budget, bool *fits) {
+    gsp_pool scratch = {.context = layout->pool.context};
+    gsp_status status = build(&scratch, layout, rows, type, block, find_blocks, budget, fits);
+    gsp_pool_clear(&scratch);
+    if (status != GSP_OK || !*fits) gsp_pool_clear(&layout->pool);
+    return status;
+}

@@ -1,0 +1,95 @@
+/* A matrix's inside: a pattern, which several matrices may share, and values. */
+#ifndef GSP_MATRIX_MATRIX_H
+#define GSP_MATRIX_MATRIX_H
+
+#include "dense/view.h"
+#include "gpusparse/matrix.h"
+
+/* The part of a packed form that depends on the pattern alone. */
+typedef struct gsp_layout {
+    gsp_pool pool;
+    int64_t users;
+    gsp_slices slices;
+    gsp_rows rows;
+    const int32_t *source_of_value; /* for blocks found in a scalar matrix */
+} gsp_layout;
+
+typedef struct gsp_pattern {
+    gsp_pool pool;
+    int64_t references;
+    gsp_format format;
+    int32_t rows, cols;
+    int32_t block_size;
+    gsp_order block_order;
+
+    /* CSR, BSR and COO, in the caller's order. COO has `row_index` in place of stored.ptr. */
+    gsp_rows stored;
+    const int32_t *row_index;
+    bool sorted, unique;
+
+    gsp_diagonals dia;
+
+    /* By gsp_op, built at first use: see gsp_pattern_rows. */
+    gsp_rows ordered[2];
+    gsp_pool maps[2];
+    gsp_layout *layouts[2][GSP_TYPE_COUNT];
+} gsp_pattern;
+
+typedef struct gsp_packing {
+    gsp_pool pool;
+    gsp_layout *layout; /* NULL where not packed */
+    gsp_packed packed;
+} gsp_packing;
+
+struct gsp_matrix {
+    gsp_context *context;
+    gsp_pattern *pattern;
+    gsp_pool pool;
+    gsp_dense values; /* a vector, except in a dense matrix */
+    bool wrapped;
+    bool editing;
+    bool damaged;          /* an update failed half-way */
+    bool updated_by_graph; /* so the values can change without our knowing */
+    void *vendor_plan;
+    gsp_packing packing[2]; /* by gsp_op */
+};
+
+static inline bool gsp_is_indexed(const gsp_pattern *pattern) {
+    return pattern->format == GSP_FORMAT_CSR || pattern->format == GSP_FORMAT_BSR || pattern->format == GSP_FORMAT_COO;
+}
+
+/* matrix.c */
+
+/* A matrix without arrays: on `shared`, or else on a new pattern with block size 1. */
+gsp_status gsp_matrix_new(gsp_context *context, gsp_pattern *shared, gsp_matrix **matrix);
+
+/* Ends a constructor: on failure it destroys *matrix and sets it to NULL. Returns `status`. */
+gsp_status gsp_matrix_finish(gsp_matrix **matrix, gsp_status status);
+
+/* Allocates values with the type, shape and order of `like`. */
+gsp_status gsp_matrix_allocate_values(gsp_matrix *matrix, gsp_dense like);
+
+gsp_blocks gsp_make_blocks(const void *values, int32_t size, gsp_order order);
+gsp_blocks gsp_matrix_blocks(const gsp_matrix *matrix, gsp_op op);
+gsp_stored gsp_matrix_stored(const gsp_matrix *matrix);
+int64_t gsp_matrix_descriptor_bytes(const gsp_matrix *matrix);
+gsp_status gsp_check_op(const gsp_context *context, gsp_op op);
+
+/* values.c */
+
+/* Fails inside an open edit, and after an update that failed. */
+gsp_status gsp_matrix_check_values(const gsp_matrix *matrix);
+
+/* Checks a view of the caller's that stands for the matrix's values, and gives it their shape. */
+gsp_status gsp_matrix_check_like_values(const gsp_matrix *matrix, bool any_type, gsp_dense *view);
+
+/* optimize.c */
+
+gsp_status gsp_matrix_repack(gsp_matrix *matrix);
+void gsp_matrix_unpack(gsp_matrix *matrix, gsp_op op);
+
+/* spmv.c */
+
+gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op);
+
+#endif

@@ -1,0 +1,139 @@
+/* Deciding whether to pack a matrix, and keeping its packed forms current. */
+#include "matrix/layout.h"
+#include "matrix/structure.h"
+
+#include <stdlib.h>
+
+static gsp_status repack(gsp_matrix *matrix, gsp_op op) {
+    const gsp_packing *packing = &matrix->packing[op];
+    if (!packing->layout) return GSP_OK;
+    gsp_pack_source source = {matrix->values.type, packing->layout->rows, gsp_matrix_blocks(matrix, op),
+                              packing->layout->source_of_value};
+    return matrix->context->backend->repack(matrix->context, &packing->packed, &source);
+}
+
+gsp_status gsp_matrix_repack(gsp_matrix *matrix) {
+    GSP_TRY(repack(matrix, GSP_NORMAL));
+    return repack(matrix, GSP_TRANSPOSE);
+}
+
+void gsp_matrix_unpack(gsp_matrix *matrix, gsp_op op) {
+    gsp_packing *packing = &matrix->packing[op];
+    gsp_pool_clear(&packing->pool);
+    if (packing->layout && --packing->layout->users == 0) {
+        matrix->pattern->layouts[op][matrix->values.type] = NULL;
+        gsp_pool_clear(&packing->layout->pool);
+        free(packing->layout);
+    }
+    packing->layout = NULL;
+}
+
+static gsp_status guess_hidden_block_size(const gsp_matrix *matrix, const gsp_rows *rows, int32_t *size) {
+    const gsp_pattern *pattern = matrix->pattern;
+    *size = 1;
+    if (pattern->block_size > 1) return GSP_OK;
+    gsp_pool scratch = {.context = matrix->context};
+    bool sorted, unique = pattern->unique;
+    gsp_status status = pattern->sorted ? GSP_OK : gsp_check_order(&scratch, rows, NULL, &sorted, &unique);
+    /* A found block has one source for each value, so none for a duplicate. */
+    if (status == GSP_OK && unique) status = gsp_guess_block_size(&scratch, rows, matrix->values.type, size);
+    gsp_pool_clear(&scratch);
+    return status;
+}
+
+static gsp_status choose_layout(gsp_matrix *matrix, gsp_op op, bool force, gsp_layout *layout, bool *fits) {
+    gsp_pattern *pattern = matrix->pattern;
+    gsp_type type = matrix->values.type;
+    gsp_rows rows;
+    int32_t hidden;
+    GSP_TRY(gsp_pattern_rows(pattern, op, &rows));
+    /* 2.3 times the descriptor in all. A map that reorders is extra, but the row pointers of sorted COO are not. */
+    int64_t budget = force ? INT64_MAX : gsp_matrix_descriptor_bytes(matrix) * 13 / 10;
+    if (!rows.source) budget -= pattern->maps[op].bytes;
+    GSP_TRY(guess_hidden_block_size(matrix, &rows, &hidden));
+    if (hidden > 1) GSP_TRY(gsp_build_layout(layout, &rows, type, hidden, true, budget, fits));
+    return *fits ? GSP_OK : gsp_build_layout(layout, &rows, type, pattern->block_size, false, budget, fits);
+}
+
+/* Leaves the pattern without a layout where packing does not pay. */
+static gsp_status make_layout(gsp_matrix *matrix, gsp_op op, bool force) {
+    gsp_pattern *pattern = matrix->pattern;
+    bool had_rows = pattern->ordered[op].ptr != NULL, fits = false;
+    gsp_layout *layout;
+    GSP_TRY(gsp_host_allocate(matrix->context, 1, sizeof *layout, &layout));
+    layout->pool.context = matrix->context;
+    gsp_status status = choose_layout(matrix, op, force, layout, &fits);
+    if (status == GSP_OK && fits) {
+        pattern->layouts[op][matrix->values.type] = layout;
+        return GSP_OK;
+    }
+    free(layout);
+    if (!had_rows && gsp_matrix_path(matrix, op) != GSP_PATH_MAPPED) gsp_pattern_forget_rows(pattern, op);
+    return status;
+}
+
+static gsp_status pack_values(gsp_matrix *matrix, gsp_op op, gsp_layout *layout) {
+    gsp_packing *packing = &matrix->packing[op];
+    gsp_packed *packed = &packing->packed;
+    gsp_packed_lengths lengths = gsp_measure_packed(&layout->slices);
+    size_t value_bytes = gsp_type_bytes(matrix->values.type);
+    packing->layout = layout;
+    layout->users++;
+    packed->slices = layout->slices;
+    GSP_TRY(gsp_pool_allocate(&packing->pool, lengths.values, value_bytes, &packed->values));
+    GSP_TRY(gsp_pool_allocate(&packing->pool, lengths.piece_sums, value_bytes, &packed->piece_sums));
+    GSP_TRY(GSP_ALLOCATE(&packing->pool, lengths.masks, &packed->masks));
+    GSP_TRY(GSP_ALLOCATE(&packing->pool, lengths.starts, &packed->starts));
+    return repack(matrix, op);
+}
+
+static gsp_status pack(gsp_matrix *matrix, gsp_op op, bool force) {
+    gsp_context *context = matrix->context;
+    const gsp_pattern *pattern = matrix->pattern;
+    const char *products = op == GSP_NORMAL ? "plain products" : "transposed products";
+    if (matrix->packing[op].layout) return GSP_OK;
+    if (pattern->stored.count == 0 || pattern->block_size > GSP_MAX_PACKED_BLOCK) {
+        gsp_report(context, GSP_OK, "%s: not packed, since this matrix has few indices to save", products);
+        return GSP_OK;
+    }
+    if (matrix->updated_by_graph)
+        return GSP_FAIL(context, GSP_ERROR_STATE,
+                        "a captured graph updates this matrix and would leave a packed copy stale: optimise first");
+    gsp_layout *const *layout = &pattern->layouts[op][matrix->values.type];
+    if (!*layout) GSP_TRY(make_layout(matrix, op, force));
+    if (!*layout) {
+        gsp_report(context, GSP_OK, "%s: not packed, since padding would outweigh the gain", products);
+        return GSP_OK;
+    }
+    gsp_status status = pack_values(matrix, op, *layout);
+    if (status != GSP_OK) {
+        gsp_matrix_unpack(matrix, op);
+        return status;
+    }
+    const gsp_slices *slices = &(*layout)->slices;
+    gsp_report(context, GSP_OK, "%s: packed with blocks of %d, in %d slices of %d lanes that are %.0f%% full", products,
+               slices->block, slices->count, slices->lanes,
+               100.0 * (*layout)->rows.count / ((double)slices->steps * slices->lanes));
+    return GSP_OK;
+}
+
+gsp_status gsp_matrix_optimize(gsp_matrix *matrix, unsigned flags) {
+    GSP_REQUIRE_POINTER(NULL, matrix);
+    gsp_context *context = matrix->context;
+    const unsigned packing = GSP_OPTIMIZE_NORMAL | GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE;
+    GSP_REQUIRE(context, flags == GSP_OPTIMIZE_VENDOR || !(flags & ~packing),
+                "flags is %#x: it has unknown bits, or others beside GSP_OPTIMIZE_VENDOR", flags);
+    GSP_TRY(gsp_matrix_check_values(matrix));
+    GSP_TRY(gsp_check_may_wait(context));
+    if (flags == GSP_OPTIMIZE_VENDOR) {
+        if (matrix->updated_by_graph && (matrix->packing[GSP_NORMAL].layout || matrix->packing[GSP_TRANSPOSE].layout))
+            return GSP_FAIL(context, GSP_ERROR_STATE, "a captured graph updates this matrix's packed copy");
+        gsp_matrix_unpack(matrix, GSP_NORMAL);
+        gsp_matrix_unpack(matrix, GSP_TRANSPOSE);
+        return GSP_OK;
+    }
+    bool force = flags & GSP_OPTIMIZE_FORCE;
+    if ((flags & GSP_OPTIMIZE_NORMAL) || !(flags & GSP_OPTIMIZE_TRANSPOSE)) GSP_TRY(pack(matrix, GSP_NORMAL, force));
+    if (flags & GSP_OPTIMIZE_TRANSPOSE) GSP_TRY(pack(matrix, GSP_TRANSPOSE, force));
+    return context->backend->wait(context);
+}

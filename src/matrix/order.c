@@ -1,0 +1,128 @@
+#include "matrix/order.h"
+
+gsp_status gsp_check_order(gsp_pool *scratch, const gsp_rows *rows, const int32_t *row_index, bool *sorted,
+                           bool *unique) {
+    uint32_t *findings, found[2];
+    GSP_TRY(gsp_make_findings(scratch, 2, &findings));
+    GSP_TRY(GSP_RUN(scratch->context, check_order, gsp_divide_up(rows->count, GSP_CHUNK), .ptr = rows->ptr,
+                    .row = row_index, .col = rows->index, .rows = rows->rows, .count = rows->count,
+                    .first_unsorted = findings, .first_repeated = findings + 1));
+    GSP_TRY(gsp_fetch(scratch->context, found, findings, sizeof found));
+    *sorted = found[0] == GSP_NONE;
+    *unique = found[1] == GSP_NONE;
+    return GSP_OK;
+}
+
+void gsp_transpose_coordinates(gsp_coordinates *list) {
+    *list = (gsp_coordinates){list->cols, list->rows, list->count, list->col, list->row, list->source, false, false};
+}
+
+gsp_status gsp_pattern_coordinates(gsp_pool *scratch, const gsp_pattern *pattern, gsp_op op, gsp_coordinates *list) {
+    const gsp_rows *m = &pattern->stored;
+    *list = (gsp_coordinates){m->rows,  m->cols, m->count,        pattern->row_index,
+                              m->index, NULL,    pattern->sorted, pattern->unique};
+    if (m->ptr) {
+        int32_t *row;
+        GSP_TRY(GSP_ALLOCATE(scratch, m->count, &row));
+        GSP_TRY(GSP_RUN(scratch->context, expand_rows, gsp_divide_up(m->count, GSP_CHUNK), .ptr = m->ptr,
+                        .rows = m->rows, .count = m->count, .row = row));
+        list->row = row;
+    }
+    if (op == GSP_TRANSPOSE) gsp_transpose_coordinates(list);
+    return GSP_OK;
+}
+
+gsp_status gsp_sort_keys(gsp_pool *scratch, const int32_t *keys, int32_t count, uint32_t largest, int32_t **sorted,
+                         int32_t **order) {
+    gsp_context *context = scratch->context;
+    int32_t *identity;
+    GSP_TRY(GSP_ALLOCATE(scratch, count, &identity));
+    GSP_TRY(GSP_ALLOCATE(scratch, count, sorted));
+    GSP_TRY(GSP_ALLOCATE(scratch, count, order));
+    GSP_TRY(GSP_RUN(context, count_up, count, .to = identity));
+    if (count > 0) GSP_TRY(context->backend->sort(context, keys, identity, count, largest, *sorted, *order));
+    gsp_pool_free(scratch, identity);
+    return GSP_OK;
+}
+
+/* Fills `col` for the order `source`, and finds out whether that order is the sorted one. */
+static gsp_status try_order(gsp_pool *scratch, gsp_coordinates *list, const int32_t *row, int32_t *col,
+                            const int32_t *source) {
+    GSP_TRY(GSP_RUN(scratch->context, gather_index, list->count, .from = list->col, .order = source, .to = col));
+    return gsp_check_order(scratch, &(gsp_rows){.count = list->count, .index = col}, row, &list->sorted, &list->unique);
+}
+
+gsp_status gsp_sort_coordinates(gsp_pool *scratch, gsp_coordinates *list) {
+    gsp_context *context = scratch->context;
+    if (list->count == 0) list->sorted = list->unique = true;
+    if (list->sorted) return GSP_OK;
+    /* Lists by column or by block, which most are, need only this first sort. */
+    int32_t *row, *col, *source;
+    GSP_TRY(gsp_sort_keys(scratch, list->row, list->count, (uint32_t)list->rows - 1, &row, &source));
+    GSP_TRY(GSP_ALLOCATE(scratch, list->count, &col));
+    GSP_TRY(try_order(scratch, list, row, col, source));
+    if (!list->sorted) {
+        int32_t *by_col;
+        GSP_TRY(GSP_ALLOCATE(scratch, list->count, &by_col));
+        GSP_TRY(context->backend->sort(context, col, source, list->count, (uint32_t)list->cols - 1, row, by_col));
+        GSP_TRY(GSP_RUN(context, gather_index, list->count, .from = list->row, .order = by_col, .to = col));
+        GSP_TRY(context->backend->sort(context, col, by_col, list->count, (uint32_t)list->rows - 1, row, source));
+        GSP_TRY(try_order(scratch, list, row, col, source));
+        gsp_pool_free(scratch, by_col);
+    }
+    gsp_pool_free(scratch, list->row);
+    gsp_pool_free(scratch, list->col);
+    list->row = row;
+    list->col = col;
+    list->source = source;
+    return GSP_OK;
+}
+
+gsp_status gsp_compress_coordinates(gsp_pool *pool, const gsp_coordinates *list, gsp_rows *rows) {
+    int64_t pointers = (int64_t)list->rows + 1;
+    int32_t *ptr;
+    GSP_TRY(GSP_ALLOCATE(pool, pointers, &ptr));
+    GSP_TRY(GSP_RUN(pool->context, compress_rows, gsp_divide_up(pointers, GSP_CHUNK), .row = list->row,
+                    .rows = list->rows, .count = list->count, .ptr = ptr));
+    *rows = (gsp_rows){list->rows, list->cols, list->count, ptr, list->col, list->source};
+    return GSP_OK;
+}
+
+gsp_status gsp_number_runs(gsp_pool *scratch, const int32_t *major, const int32_t *minor, int32_t count,
+                           int32_t **position, int32_t *runs) {
+    int64_t total;
+    GSP_TRY(GSP_ALLOCATE(scratch, (int64_t)count + 1, position));
+    GSP_TRY(GSP_RUN(scratch->context, mark_runs, count, .major = major, .minor = minor, .starts_run = *position));
+    GSP_TRY(gsp_scan(scratch->context, *position, count, &total));
+    *runs = (int32_t)total;
+    return GSP_OK;
+}
+
+static gsp_status build_rows(gsp_pool *scratch, gsp_pattern *pattern, gsp_op op) {
+    gsp_coordinates list;
+    gsp_rows *rows = &pattern->ordered[op];
+    GSP_TRY(gsp_pattern_coordinates(scratch, pattern, op, &list));
+    GSP_TRY(gsp_sort_coordinates(scratch, &list));
+    GSP_TRY(gsp_compress_coordinates(scratch, &list, rows));
+    gsp_pool_move(scratch, rows->ptr, &pattern->maps[op]);
+    gsp_pool_move(scratch, rows->index, &pattern->maps[op]);
+    gsp_pool_move(scratch, rows->source, &pattern->maps[op]);
+    return GSP_OK;
+}
+
+gsp_status gsp_pattern_rows(gsp_pattern *pattern, gsp_op op, gsp_rows *rows) {
+    if (op == GSP_NORMAL && pattern->sorted && pattern->stored.ptr) pattern->ordered[op] = pattern->stored;
+    if (!pattern->ordered[op].ptr) {
+        gsp_pool scratch = {.context = pattern->pool.context};
+        gsp_status status = build_rows(&scratch, pattern, op);
+        gsp_pool_clear(&scratch);
+        GSP_TRY(status);
+    }
+    *rows = pattern->ordered[op];
+    return GSP_OK;
+}
+
+void gsp_pattern_forget_rows(gsp_pattern *pattern, gsp_op op) {
+    gsp_pool_clear(&pattern->maps[op]);
+    pattern->ordered[op] = (gsp_rows){0};
+}

@@ -1,0 +1,79 @@
+/* Changing a matrix's values: updates and edits. */
+#include "matrix/matrix.h"
+
+#include <inttypes.h>
+
+static gsp_status check_not_editing(const gsp_matrix *matrix) {
+    if (matrix->editing)
+        return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "the matrix is being edited: call gsp_matrix_edit_end first");
+    return GSP_OK;
+}
+
+gsp_status gsp_matrix_check_values(const gsp_matrix *matrix) {
+    GSP_TRY(check_not_editing(matrix));
+    if (matrix->damaged)
+        return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "the matrix's last update failed: update it again");
+    return GSP_OK;
+}
+
+gsp_status gsp_matrix_check_like_values(const gsp_matrix *matrix, bool any_type, gsp_dense *view) {
+    gsp_context *context = matrix->context;
+    gsp_dense own = matrix->values;
+    GSP_TRY(gsp_view_check(context, "values", view));
+    GSP_REQUIRE(context, any_type || view->type == own.type, "values is %s but the matrix is %s",
+                gsp_type_name(view->type), gsp_type_name(own.type));
+    if (matrix->pattern->format != GSP_FORMAT_DENSE && view->rows == 1 && view->cols == own.rows)
+        *view = gsp_view_transposed(*view);
+    GSP_REQUIRE(context, view->rows == own.rows && view->cols == own.cols,
+                "values is %" PRId64 " x %" PRId64 " but the matrix stores %" PRId64 " x %" PRId64, view->rows,
+                view->cols, own.rows, own.cols);
+    return GSP_OK;
+}
+
+static gsp_status values_changed(gsp_matrix *matrix) {
+    matrix->updated_by_graph |= matrix->context->backend->is_capturing(matrix->context);
+    gsp_status status = gsp_matrix_repack(matrix);
+    matrix->damaged = status != GSP_OK;
+    return status;
+}
+
+static gsp_status update(gsp_matrix *matrix, gsp_dense values, bool may_wait) {
+    GSP_REQUIRE_POINTER(NULL, matrix);
+    gsp_context *context = matrix->context;
+    GSP_TRY(check_not_editing(matrix));
+    GSP_TRY(gsp_matrix_check_like_values(matrix, false, &values));
+    if (gsp_views_coincide(values, matrix->values)) return values_changed(matrix);
+    GSP_REQUIRE(context, !gsp_views_overlap(values, matrix->values), "values overlaps the matrix's own values");
+    bool waits = may_wait && values.memory == GSP_HOST;
+    if (waits) GSP_TRY(gsp_check_may_wait(context));
+    matrix->damaged = true;
+    GSP_TRY(gsp_view_copy(context, values, matrix->values));
+    /* Before the repacking, which the caller need not wait for. */
+    if (waits) GSP_TRY(context->backend->wait(context));
+    return values_changed(matrix);
+}
+
+gsp_status gsp_matrix_update(gsp_matrix *matrix, gsp_dense values) {
+    return update(matrix, values, true);
+}
+
+gsp_status gsp_matrix_update_async(gsp_matrix *matrix, gsp_dense values) {
+    return update(matrix, values, false);
+}
+
+gsp_status gsp_matrix_edit_begin(gsp_matrix *matrix, gsp_dense *values) {
+    GSP_REQUIRE_POINTER(NULL, matrix);
+    GSP_REQUIRE_POINTER(matrix->context, values);
+    GSP_TRY(gsp_matrix_check_values(matrix));
+    matrix->editing = true;
+    *values = matrix->values;
+    return GSP_OK;
+}
+
+gsp_status gsp_matrix_edit_end(gsp_matrix *matrix) {
+    GSP_REQUIRE_POINTER(NULL, matrix);
+    if (!matrix->editing)
+        return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "no edit is open: call gsp_matrix_edit_begin first");
+    matrix->editing = false;
+    return values_changed(matrix);
+}

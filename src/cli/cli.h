@@ -1,0 +1,65 @@
+/* The gpusparse program. It uses only the library's public API. */
+#ifndef GSP_CLI_CLI_H
+#define GSP_CLI_CLI_H
+
+#include <gpusparse/gpusparse.h>
+
+enum {
+    EXIT_USAGE = 2
+};
+
+typedef struct options {
+    const char *input;
+    const char *output, *x, *backend;
+    gsp_format format;
+    int block, repeat, size;
+    bool transpose, use_float, no_optimize;
+} options;
+
+/* What a command holds, for main to free whatever the outcome. */
+typedef struct session {
+    gsp_context *context;
+    gsp_matrix *matrix, *converted;
+    gsp_dense x, y, host;
+} session;
+
+/* Commands return whether they succeeded, having said why not. */
+typedef bool command_function(const options *o, session *s);
+command_function run_devices, run_info, run_spy, run_convert, run_spmv;
+
+typedef struct command {
+    const char *name;
+    command_function *run;
+    bool takes_input, needs_output;
+    const char *letters; /* of the options that it takes */
+    const char *usage, *summary;
+} command;
+
+/* Exits on wrong usage, and after --help. */
+options parse_options(const command *c, int argc, char **argv);
+void print_command_help(const command *c);
+_Noreturn __attribute__((format(printf, 2, 3))) void exit_with_usage(const command *c, const char *format, ...);
+
+/* Prints "gpusparse: message" and returns false. */
+__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
+
+/* Prints the library's message unless `status` is GSP_OK. */
+bool succeeded(gsp_status status);
+#define CHECK(call)                                                                                                    \
+    do {                                                                                                               \
+        if (!succeeded(call)) return false;                                                                            \
+    } while (0)
+
+/* Opens `device` and reads the input into s->matrix, as the options say. */
+bool load_matrix(const options *o, const char *device, session *s);
+bool load_dense(const options *o, const char *path, session *s, gsp_dense *dense);
+
+double seconds_now(void);
+
+typedef struct quantity {
+    char text[32];
+} quantity;
+quantity format_bytes(double bytes);
+quantity format_seconds(double seconds);
+
+#endif

@@ -1,0 +1,109 @@
+/* The command line. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    char letter;
+    const char *name, *argument, *help;
+} known[] = {
+    {'x', "x", "X.mtx", "the vector x (default: ones)"},
+    {'o', "output", "FILE", "where to write the result; also -o"},
+    {'b', "backend", "NAME", "cpu, hip or cuda, or a device such as hip:1 (default: a GPU if there is one)"},
+    {'f', "format", "NAME", "csr, coo, bsr, dia or dense (default: bsr if the file declares blocks)"},
+    {'k', "block", "N", "use BSR with blocks of N x N"},
+    {'t', "transpose", NULL, "use the transpose of A"},
+    {'F', "float", NULL, "use single precision"},
+    {'n', "no-optimize", NULL, "multiply the matrix as uploaded, without packing it"},
+    {'r', "repeat", "N", "run the product N times, and show the mean time (default: 1)"},
+    {'s', "size", "N", "pixels along the longer side, up to 8192 (default: 800)"},
+    {'h', "help", NULL, "show this help"},
+};
+enum {
+    KNOWN_COUNT = sizeof known / sizeof *known,
+    LARGEST_PICTURE = 8192,
+    DEFAULT_PICTURE = 800
+};
+
+void print_command_help(const command *c) {
+    printf("gpusparse %s%s%s\n  %s\n", c->name, *c->usage ? " " : "", c->usage, c->summary);
+    for (int i = 0; i < KNOWN_COUNT; i++)
+        if (strchr(c->letters, known[i].letter))
+            printf("    --%s %-*s %s\n", known[i].name, 14 - (int)strlen(known[i].name),
+                   known[i].argument ? known[i].argument : "", known[i].help);
+}
+
+void exit_with_usage(const command *c, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("gpusparse: ", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    if (c) fprintf(stderr, "\nusage: gpusparse %s %s", c->name, c->usage);
+    fputs("\nSee gpusparse --help.\n", stderr);
+    exit(EXIT_USAGE);
+}
+
+static int parse_count(const command *c, const char *name, const char *text, int most) {
+    char *end;
+    errno = 0;
+    long count = strtol(text, &end, 10);
+    if (errno || end == text || *end || count < 1 || count > most)
+        exit_with_usage(c, "--%s takes a whole number from 1 to %d, not \"%s\"", name, most, text);
+    return (int)count;
+}
+
+static gsp_format parse_format(const command *c, const char *text) {
+    for (gsp_format format = GSP_FORMAT_CSR; format <= GSP_FORMAT_DENSE; format++)
+        if (strcmp(text, gsp_format_name(format)) == 0) return format;
+    exit_with_usage(c, "--format takes csr, coo, bsr, dia or dense, not \"%s\"", text);
+}
+
+static const char *parse_backend(const command *c, const char *text) {
+    static const char *const names[] = {"auto", "cpu", "hip", "cuda"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcspn(text, ":") == strlen(names[i]) && strncmp(text, names[i], strlen(names[i])) == 0) return text;
+    exit_with_usage(c, "--backend takes cpu, hip or cuda, not \"%s\"", text);
+}
+
+static void take_option(const command *c, int letter, const char *argument, options *o) {
+    if (letter == 'x') o->x = argument;
+    if (letter == 'o') o->output = argument;
+    if (letter == 'b') o->backend = parse_backend(c, argument);
+    if (letter == 'f') o->format = parse_format(c, argument);
+    if (letter == 'k') o->block = parse_count(c, "block", argument, INT_MAX);
+    if (letter == 'r') o->repeat = parse_count(c, "repeat", argument, INT_MAX);
+    if (letter == 's') o->size = parse_count(c, "size", argument, LARGEST_PICTURE);
+    o->transpose |= letter == 't';
+    o->use_float |= letter == 'F';
+    o->no_optimize |= letter == 'n';
+}
+
+options parse_options(const command *c, int argc, char **argv) {
+    struct option taken[KNOWN_COUNT + 1] = {{0}};
+    for (int i = 0, count = 0; i < KNOWN_COUNT; i++)
+        if (known[i].letter == 'h' || strchr(c->letters, known[i].letter))
+            taken[count++] = (struct option){known[i].name, known[i].argument ? required_argument : no_argument, NULL,
+                                             known[i].letter};
+    options o = {.backend = "auto", .repeat = 1, .size = DEFAULT_PICTURE};
+    for (int letter; (letter = getopt_long(argc, argv, strchr(c->letters, 'o') ? ":ho:" : ":h", taken, NULL)) != -1;) {
+        if (letter == ':') exit_with_usage(c, "%s needs a value", argv[optind - 1]);
+        if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+            exit_with_usage(c, "%s takes no option -%c", c->name, optopt);
+        if (letter == '?') exit_with_usage(c, "%s takes no option %s", c->name, argv[optind - 1]);
+        if (letter == 'h') print_command_help(c), exit(EXIT_SUCCESS);
+        take_option(c, letter, optarg, &o);
+    }
+    if (c->takes_input && optind == argc) exit_with_usage(c, "the matrix file is missing");
+    if (c->takes_input) o.input = argv[optind++];
+    if (optind < argc) exit_with_usage(c, "unexpected argument \"%s\"", argv[optind]);
+    if (c->needs_output && !o.output) exit_with_usage(c, "%s needs -o FILE", c->name);
+    if (o.block && o.format && o.format != GSP_FORMAT_BSR) exit_with_usage(c, "--block goes only with --format bsr");
+    return o;
+}

@@ -1,0 +1,72 @@
+#include "io/whole_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Puts `name` in place of the last part of `path`. */
+static int replace_name(char path[PATH_MAX], const char *name) {
+    const char *slash = strrchr(path, '/');
+    size_t kept = slash && name[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    return snprintf(path + kept, PATH_MAX - kept, "%s", name) < (int)(PATH_MAX - kept) ? 0 : ENAMETOOLONG;
+}
+
+/* Unlike realpath, this also follows a link to a file that is still to be made. It stops with EBUSY at a link that
+ * stands for an open descriptor, as /dev/stdout does: replacing that file would lose what else is written to it. */
+static int follow_links(char path[PATH_MAX]) {
+    enum {
+        MOST_LINKS = 40
+    };
+    struct stat link, proc;
+    for (int i = 0; i < MOST_LINKS; i++) {
+        char target[PATH_MAX] = {0};
+        if (lstat(path, &link) != 0 || readlink(path, target, sizeof target - 1) < 0) return 0;
+        if (stat("/proc/self", &proc) == 0 && link.st_dev == proc.st_dev) return EBUSY;
+        int error = replace_name(path, target);
+        if (error) return error;
+    }
+    return ELOOP;
+}
+
+static int write_directly(const char *path, gsp_file_writer *writer, void *user) {
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (descriptor < 0) return errno;
+    int error = writer(descriptor, user);
+    return close(descriptor) != 0 && !error ? errno : error;
+}
+
+static int write_and_rename(const char *target, const struct stat *old, gsp_file_writer *writer, void *user) {
+    char temporary[PATH_MAX], name[32];
+    uint64_t unique;
+    if (getrandom(&unique, sizeof unique, 0) < 0) return errno;
+    snprintf(name, sizeof name, ".gsp-%016llx", (unsigned long long)unique);
+    memcpy(temporary, target, strlen(target) + 1);
+    int error = replace_name(temporary, name);
+    if (error) return error;
+    /* Not mkstemp, whose mode ignores the umask. */
+    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    if (descriptor < 0) return errno;
+    if (old) fchmod(descriptor, old->st_mode & 0777); /* some file systems have no modes */
+    error = writer(descriptor, user);
+    if (!error && fsync(descriptor) != 0) error = errno;
+    if (close(descriptor) != 0 && !error) error = errno;
+    if (!error && rename(temporary, target) != 0) error = errno;
+    if (error) unlink(temporary);
+    return error;
+}
+
+int gsp_write_whole_file(const char *path, gsp_file_writer *writer, void *user) {
+    char target[PATH_MAX] = "";
+    struct stat old;
+    int exists = stat(path, &old) == 0, error = replace_name(target, path);
+    if (!error) error = follow_links(target);
+    if (error == EBUSY || (exists && !S_ISREG(old.st_mode))) return write_directly(path, writer, user);
+    if (!error && exists && access(target, W_OK) != 0) error = errno; /* renaming would pass over its protection */
+    return error ? error : write_and_rename(target, exists ? &old : NULL, writer, user);
+}

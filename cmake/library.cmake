@@ -1,0 +1,55 @@
+# The shared and the static libgpusparse, from one set of objects.
+
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+# OpenBLAS's OpenMP build comes first: it shares our threads, where its default build would compete with them.
+find_library(GSP_CBLAS_LIBRARY NAMES openblas cblas blas PATH_SUFFIXES openblas-openmp REQUIRED)
+find_path(GSP_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas REQUIRED)
+
+# Libraries by their paths, so that a consumer of the static library has nothing to search for.
+set(gsp_dependencies ${ZLIB_LIBRARIES} ${GSP_CBLAS_LIBRARY} ${OpenMP_C_LIBRARIES} m)
+set(gsp_objects)
+set(gsp_gpu_backends)
+
+function(gsp_add_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE include src kernels)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  # Speed is the library's job, also inside a project that sets no build type.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O3>)
+  set(gsp_objects ${gsp_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS src/core/*.c src/dense/*.c src/matrix/*.c src/io/*.c src/backends/cpu/*.c)
+gsp_add_objects(gsp_common ${sources})
+target_include_directories(gsp_common SYSTEM PRIVATE ${GSP_CBLAS_INCLUDE_DIR})
+target_link_libraries(gsp_common PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
+target_compile_definitions(gsp_common PRIVATE GSP_VERSION_TEXT="${PROJECT_VERSION}")
+
+macro(gsp_add_simd_level level vector_bytes)
+  gsp_add_objects(gsp_${level} kernels/cpu/kernels.c)
+  target_compile_definitions(gsp_${level} PRIVATE GSP_SIMD=${level} GSP_VECTOR_BYTES=${vector_bytes})
+  target_compile_options(gsp_${level} PRIVATE -ffp-contract=fast $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
+endmacro()
+set(GSP_PORTABLE_VECTOR_BYTES 16 CACHE STRING "64 tests the AVX-512 level's vector width on any processor")
+mark_as_advanced(GSP_PORTABLE_VECTOR_BYTES)
+gsp_add_simd_level(portable ${GSP_PORTABLE_VECTOR_BYTES} -Wno-psabi)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  gsp_add_simd_level(avx2 32 -mavx2 -mfma -mbmi2)
+  gsp_add_simd_level(avx512 64 -mavx512f -mavx512vl -mavx512dq -mfma -mbmi2)
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/gpu.cmake)
+
+add_library(gpusparse SHARED ${gsp_objects})
+add_library(gpusparse_static STATIC ${gsp_objects})
+foreach(library gpusparse gpusparse_static)
+  add_library(gpusparse::${library} ALIAS ${library})
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE ${gsp_dependencies})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME gpusparse LINKER_LANGUAGE C)
+endforeach()
+set_target_properties(gpusparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                      INSTALL_RPATH_USE_LINK_PATH ON LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+target_link_options(gpusparse PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)

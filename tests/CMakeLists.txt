@@ -1,0 +1,52 @@
+# Every test program runs on every device that was built, as the test DEVICE.AREA.NAME with the label DEVICE's back end.
+
+set(GSP_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "Real matrices; tests that need them skip without")
+find_library(GSP_CMOCKA_LIBRARY cmocka REQUIRED)
+find_path(GSP_CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_include_directories(test_support SYSTEM PUBLIC ${GSP_CMOCKA_INCLUDE_DIR})
+target_compile_options(test_support PUBLIC -Wno-unused-parameter) # cmocka passes each test a state
+target_link_libraries(test_support PUBLIC gpusparse::gpusparse ${GSP_CMOCKA_LIBRARY} OpenMP::OpenMP_C ZLIB::ZLIB m)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# A locale with a decimal comma, made here because few machines have one installed.
+set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)
+if(NOT EXISTS ${locales}/tr_TR.UTF-8/LC_NUMERIC)
+  file(MAKE_DIRECTORY ${locales})
+  execute_process(COMMAND localedef -i tr_TR -f UTF-8 ${locales}/tr_TR.UTF-8 OUTPUT_QUIET ERROR_QUIET)
+endif()
+
+function(gsp_add_test name device)
+  string(REPLACE ":" "-" prefix ${device})
+  string(REGEX REPLACE ":.*" "" backend ${device})
+  add_test(NAME ${prefix}.${name} COMMAND ${ARGN} ${device})
+  # Tests run side by side, where threads that spin while they wait would starve each other.
+  set_tests_properties(${prefix}.${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77 TIMEOUT 600
+                       ENVIRONMENT "GSP_TEST_DATA=${GSP_TEST_DATA};LOCPATH=${locales};OMP_WAIT_POLICY=passive")
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+list(REMOVE_ITEM sources backends/test_gpu.c)
+foreach(source ${sources})
+  string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1.\\2" name ${source})
+  add_executable(test.${name} ${source})
+  target_link_libraries(test.${name} PRIVATE test_support)
+  set(devices cpu)
+  if(name MATCHES "spmv|pitfalls|optimize") # the tests that reach the SIMD kernels
+    set(devices cpu:portable cpu:avx2 cpu:avx512)
+  endif()
+  foreach(device ${devices} ${gsp_gpu_backends})
+    gsp_add_test(${name} ${device} test.${name})
+  endforeach()
+endforeach()
+
+foreach(backend ${gsp_gpu_backends})
+  set(runtime)
+  gsp_compile_for_gpu(${backend} ${CMAKE_CURRENT_SOURCE_DIR}/backends/runtime.hip runtime)
+  add_executable(test.backends.${backend} backends/test_gpu.c ${runtime})
+  target_link_libraries(test.backends.${backend} PRIVATE test_support ${gsp_${backend}_libraries} stdc++)
+  gsp_add_test(backends.gpu ${backend} test.backends.${backend})
+endforeach()

@@ -1,0 +1,156 @@
+/* What only a GPU has: streams, graphs, memory of its own, and neighbours. */
+#include "backends/runtime.h"
+#include "support/sample.h"
+
+static void *use_new_stream(void) {
+    void *stream = runtime_create_stream(), *reported;
+    OK(gsp_context_set_stream(context, stream));
+    OK(gsp_context_get_stream(context, &reported));
+    assert_ptr_equal(reported, stream);
+    return stream;
+}
+
+static void leave_stream(void *stream) {
+    OK(gsp_context_set_stream(context, NULL));
+    runtime_destroy_stream(stream);
+}
+
+static void a_new_stream_follows_the_old_one(void **state) {
+    void *first = use_new_stream();
+    sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 100, 100, 3, SHAPE_STENCIL, true);
+    gsp_matrix *matrix = upload(&s);
+    const double *x = random_vector(300);
+    gsp_dense device_x = to_device(x, 300, GSP_DOUBLE), y = to_device(x, 300, GSP_DOUBLE);
+    OK(gsp_spmv(matrix, GSP_NORMAL, 1, device_x, 0, y));
+    randomize_values(&s);
+    OK(gsp_matrix_update(matrix, values_view(&s, GSP_DEVICE)));
+    void *second = use_new_stream();
+    OK(gsp_spmv(matrix, GSP_NORMAL, 1, device_x, 0, y));
+    check_result(&s, GSP_NORMAL, 1, x, 0, NULL, from_view(y));
+    gsp_matrix_destroy(matrix);
+    leave_stream(second);
+    runtime_destroy_stream(first);
+}
+
+/* A capture fails if anything in it allocates or waits. */
+static void an_update_and_a_product_replay_from_a_graph(void **state) {
+    void *stream = use_new_stream();
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        seed_random(seed);
+        sample s = random_sample((gsp_format)(GSP_FORMAT_CSR + seed % 5), (gsp_type)random_below(2));
+        gsp_op op = (gsp_op)(seed / 5 % 2);
+        gsp_matrix *matrix = upload(&s);
+        if (seed / 10 % 2)
+            OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_NORMAL | GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE));
+        int64_t n = op == GSP_NORMAL ? s.cols : s.rows, m = s.rows + s.cols - n;
+        const double *x = random_vector(n);
+        gsp_dense device_x = to_device(x, n, s.type), y = to_device(random_vector(m), m, s.type);
+        gsp_dense values = values_view(&s, (gsp_memory)random_below(2));
+        if (values.memory == GSP_HOST) OK(gsp_dense_pin(context, &values));
+        OK(gsp_spmv(matrix, op, 2, device_x, 0, y));
+
+        runtime_begin_capture(stream);
+        OK(gsp_matrix_update_async(matrix, values));
+        OK(gsp_spmv(matrix, op, 2, device_x, 0, y));
+        void *graph = runtime_end_capture(stream);
+        for (int round = 0; round < 2; round++) {
+            randomize_values(&s);
+            OK(gsp_dense_copy(context, values_view(&s, GSP_HOST), values));
+            runtime_launch_graph(graph, stream);
+            check_result(&s, op, 2, x, 0, NULL, from_view(y));
+        }
+        runtime_destroy_graph(graph);
+        gsp_dense_destroy(&values);
+        gsp_matrix_destroy(matrix);
+    }
+    leave_stream(stream);
+}
+
+static void what_cannot_be_captured_leaves_the_capture_whole(void **state) {
+    void *stream = use_new_stream();
+    sample s = random_indexed(GSP_FORMAT_CSR, GSP_DOUBLE, 200, 200, 1, SHAPE_STENCIL, true);
+    gsp_matrix *matrix = upload(&s), *other;
+    double *host = random_vector(200);
+    gsp_dense x = to_device(host, 200, GSP_DOUBLE), y = to_device(host, 200, GSP_DOUBLE),
+              values = values_view(&s, GSP_DEVICE);
+    runtime_begin_capture(stream);
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, y), GSP_ERROR_STATE, "once before the capture");
+    FAILS(gsp_spmv(matrix, GSP_TRANSPOSE, 1, x, 0, y), GSP_ERROR_STATE, "once before the capture");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, gsp_host_vector(host, 200), 0, y), GSP_ERROR_STATE, "waits");
+    FAILS(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)), GSP_ERROR_STATE, "waits");
+    FAILS(gsp_matrix_optimize(matrix, 0), GSP_ERROR_STATE, "waits");
+    FAILS(gsp_matrix_transpose(matrix, &other), GSP_ERROR_STATE, "waits");
+    FAILS(gsp_context_wait(context), GSP_ERROR_STATE, "waits");
+    OK(gsp_matrix_update(matrix, values));
+    runtime_destroy_graph(runtime_end_capture(stream));
+    FAILS(gsp_matrix_optimize(matrix, 0), GSP_ERROR_STATE, "stale");
+    check_product(matrix, &s, GSP_NORMAL, 1, 0);
+    gsp_matrix_destroy(matrix);
+    leave_stream(stream);
+}
+
+static void mislabelled_memory_is_refused(void **state) {
+    double host[2] = {1, 2};
+    gsp_dense device = to_device(host, 2, GSP_DOUBLE);
+    FAILS(gsp_dense_copy(context, gsp_host_vector((double *)device.data, 2), gsp_host_vector(host, 2)),
+          GSP_ERROR_ARGUMENT, "from is in device memory");
+    /* Some GPUs read all of the host's memory. */
+    gsp_status status = gsp_dense_copy(context, gsp_device_vector(host, 2), device);
+    if (status != GSP_OK) FAILS(status, GSP_ERROR_ARGUMENT, "from is in host memory");
+    EQUAL(from_view(device), 1, 2);
+    assert_int_equal(runtime_last_error(), 0);
+}
+
+static void running_out_of_memory_is_survived(void **state) {
+    gsp_dense huge;
+    FAILS(gsp_dense_create(context, GSP_DOUBLE, GSP_DEVICE, (int64_t)1 << 42, 1, &huge), GSP_ERROR_MEMORY,
+          "35184372088832 bytes");
+    assert_int_equal(runtime_last_error(), 0);
+    EQUAL(from_view(to_device((double[]){3}, 1, GSP_DOUBLE)), 3);
+}
+
+static void a_second_device_leaves_the_current_one_alone(void **state) {
+    int count;
+    char name[16];
+    gsp_context *first = context, *second;
+    OK(gsp_device_count(device_name, &count));
+    snprintf(name, sizeof name, "%s:%d", device_name, count);
+    FAILS(gsp_context_create(name, &second), GSP_ERROR_NO_DEVICE, "no device");
+    if (count < 2 && !getenv("GSP_TEST_NO_SKIP")) skip();
+
+    sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 50, 50, 2, SHAPE_SCATTERED, true);
+    gsp_dense on_first = to_device(random_vector(100), 100, GSP_DOUBLE);
+    snprintf(name, sizeof name, "%s:1", device_name);
+    OK(gsp_context_create(name, &second));
+    context = second;
+    gsp_matrix *matrix = upload(&s);
+    check_product(matrix, &s, GSP_NORMAL, 1, 0);
+    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE));
+    check_product(matrix, &s, GSP_TRANSPOSE, 1, 0);
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, on_first, 0, to_device(random_vector(100), 100, GSP_DOUBLE)),
+          GSP_ERROR_ARGUMENT, "x is on device 0");
+    gsp_matrix_destroy(matrix);
+    gsp_context_destroy(second);
+    context = first;
+    assert_int_equal(runtime_current_device(), 0);
+
+    gsp_device_info info;
+    runtime_set_device(1);
+    OK(gsp_context_create(device_name, &second));
+    runtime_set_device(0);
+    OK(gsp_context_get_info(second, &info));
+    assert_int_equal(info.index, 1);
+    gsp_context_destroy(second);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_new_stream_follows_the_old_one),
+        cmocka_unit_test(an_update_and_a_product_replay_from_a_graph),
+        cmocka_unit_test(what_cannot_be_captured_leaves_the_capture_whole),
+        cmocka_unit_test(mislabelled_memory_is_refused),
+        cmocka_unit_test(running_out_of_memory_is_survived),
+        cmocka_unit_test(a_second_device_leaves_the_current_one_alone),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,203 @@
+/* Products against the reference, over seeded random matrices of every kind. */
+#include "support/sample.h"
+
+enum {
+    PACK_BOTH = GSP_OPTIMIZE_NORMAL | GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE
+};
+
+static void check_both_ways(gsp_matrix *matrix, const sample *s) {
+    static const double factors[][2] = {{1, 0}, {-1.5, 0}, {1, 1}, {0.75, -2}, {0, 3}};
+    for (gsp_op op = GSP_NORMAL; op <= GSP_TRANSPOSE; op++) {
+        check_product(matrix, s, op, 1, 0);
+        const double *pair = factors[1 + random_below(COUNT(factors) - 1)];
+        check_product(matrix, s, op, pair[0], pair[1]);
+    }
+}
+
+/* As made, packed, and packed with new values. */
+static void check_life(sample *s, variant v) {
+    gsp_matrix *matrix = make_matrix(s, v);
+    check_both_ways(matrix, s);
+    OK(gsp_matrix_optimize(matrix, PACK_BOTH));
+    bool packable = s->col && s->count > 0 && s->block <= 8;
+    assert_int_equal(info_of(matrix).path[GSP_NORMAL] == GSP_PATH_PACKED, packable);
+    assert_int_equal(info_of(matrix).path[GSP_TRANSPOSE] == GSP_PATH_PACKED, packable);
+    check_both_ways(matrix, s);
+    randomize_values(s);
+    OK(gsp_matrix_update(matrix, values_view(s, one_in(2) ? GSP_HOST : GSP_DEVICE)));
+    check_both_ways(matrix, s);
+    gsp_matrix_destroy(matrix);
+}
+
+static void random_matrices_in_every_format(void **state) {
+    for (uint64_t seed = 0; seed < (on_gpu() ? 200 : 1000); seed++) {
+        seed_random(seed);
+        sample s = random_sample((gsp_format)(GSP_FORMAT_CSR + seed % 5), (gsp_type)(seed / 5 % 2));
+        check_life(&s, random_variant());
+    }
+}
+
+static void every_block_size_in_both_orders(void **state) {
+    for (int32_t block = 1; block <= 33; block = block == 17 ? 32 : block + 1)
+        for (int kind = 0; kind < 4; kind++) {
+            seed_random((uint64_t)block * 4 + (uint64_t)kind);
+            int64_t size = block > 8 ? 4 : 70;
+            sample s = random_indexed(GSP_FORMAT_BSR, (gsp_type)(kind / 2), size, size + 3, block,
+                                      block > 8 ? SHAPE_SCATTERED : (row_shape)((block + kind) % SHAPE_COUNT), true);
+            s.order = kind % 2 ? GSP_ROW_MAJOR : GSP_COLUMN_MAJOR;
+            check_life(&s, (variant){0});
+        }
+}
+
+/* Enough rows for several threads and sorting windows, columns too far apart for 16 bits, and rows in several pieces.
+ */
+static void large_matrices(void **state) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        seed_random(seed);
+        static const gsp_format formats[] = {GSP_FORMAT_CSR, GSP_FORMAT_BSR, GSP_FORMAT_COO};
+        gsp_format format = formats[seed / 4];
+        row_shape shape = seed % 4 == 0 ? SHAPE_STENCIL : seed % 4 == 1 ? SHAPE_SCATTERED : SHAPE_SKEWED;
+        sample s = random_indexed(format, (gsp_type)((seed + seed / 4) % 2), 4500, seed % 2 ? 70000 : 4400,
+                                  format == GSP_FORMAT_BSR ? 2 : 1, shape, seed % 4 != 3);
+        check_life(&s, (variant){0});
+    }
+}
+
+static void long_diagonals_and_dense_strips(void **state) {
+    for (int kind = 0; kind < 4; kind++) {
+        sample dia = {.format = GSP_FORMAT_DIA,
+                      .type = (gsp_type)(kind % 2),
+                      .rows = 9000,
+                      .cols = 8000,
+                      .block = 1,
+                      .count = 5,
+                      .offsets = (int32_t[]){700, -8999, 0, -1, 7999},
+                      .row_factor = 1,
+                      .column_aligned = kind / 2,
+                      .stride = 9001,
+                      .value_count = (int64_t)5 * 9001};
+        sample dense = {.format = GSP_FORMAT_DENSE,
+                        .type = dia.type,
+                        .rows = 3,
+                        .cols = 5000,
+                        .block = 1,
+                        .value_count = 15000,
+                        .order = kind / 2 ? GSP_ROW_MAJOR : GSP_COLUMN_MAJOR};
+        randomize_values(&dia);
+        randomize_values(&dense);
+        check_life(&dia, (variant){0});
+        check_life(&dense, (variant){0});
+    }
+}
+
+/* A copy with gaps between its columns or rows. */
+static gsp_dense strided_columns(const double *by_column, int64_t rows, int64_t cols, bool transposed,
+                                 gsp_memory memory) {
+    int64_t ld = (transposed ? cols : rows) + 3, count = ld * (transposed ? rows : cols);
+    gsp_dense view = (memory == GSP_HOST ? to_host : to_device)(NEW(double, count), count, GSP_DOUBLE);
+    view = (gsp_dense){
+        .data = view.data, .rows = rows, .cols = cols, .ld = ld, .memory = memory, .transposed = transposed};
+    OK(gsp_dense_copy(context, gsp_host_matrix(by_column, rows, cols, 0), view));
+    return view;
+}
+
+static void host_strided_and_several_columns(void **state) {
+    for (uint64_t seed = 0; seed < 80; seed++) {
+        seed_random(seed);
+        sample s = random_sample((gsp_format)(GSP_FORMAT_CSR + seed % 5), GSP_DOUBLE);
+        gsp_matrix *matrix = upload(&s);
+        if (one_in(2)) OK(gsp_matrix_optimize(matrix, PACK_BOTH));
+        gsp_op op = (gsp_op)random_below(2);
+        int64_t columns = 1 + random_below(10), n = op == GSP_NORMAL ? s.cols : s.rows, m = s.rows + s.cols - n;
+        double *x = random_vector(n * columns), *old_y = random_vector(m * columns), beta = one_in(2) ? 0 : 0.5;
+        gsp_dense y = strided_columns(old_y, m, columns, one_in(2), (gsp_memory)random_below(2));
+        OK(gsp_spmv(matrix, op, 2, strided_columns(x, n, columns, one_in(2), (gsp_memory)random_below(2)), beta, y));
+        const double *result = from_view(y);
+        for (int64_t j = 0; j < columns; j++)
+            check_result(&s, op, 2, x + j * n, beta, old_y + j * m, result + j * m);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+/* The packed form pads rows with zeros, which meet elements of x that the row does not store. */
+static void padding_passes_on_no_nan(void **state) {
+    for (uint64_t seed = 0; seed < 24; seed++) {
+        seed_random(seed);
+        int32_t block = 1 + (int32_t)(seed / 6);
+        sample s = random_indexed(GSP_FORMAT_BSR, (gsp_type)(seed % 2), 200, 200, block,
+                                  (row_shape)(seed / 2 % SHAPE_COUNT), true);
+        s.values = random_vector(s.value_count);
+        double *x = random_vector(s.cols), *finite_x = NEW(double, s.cols);
+        for (int64_t j = 0; j < s.cols; j++)
+            if (j == 0 || one_in(30))
+                x[j] = j % 2 ? NAN : INFINITY;
+            else
+                finite_x[j] = x[j];
+        gsp_matrix *matrix = upload(&s);
+        OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+        double *y = NEW(double, s.rows);
+        gsp_dense results[] = {to_device(y, s.rows, s.type), to_device(y, s.rows, s.type)};
+        OK(gsp_spmv(matrix, GSP_NORMAL, 1, to_device(x, s.cols, s.type), 0, results[0]));
+        OK(gsp_spmv(matrix, GSP_NORMAL, 1, to_device(finite_x, s.cols, s.type), 0, results[1]));
+        y = from_view(results[0]);
+        const double *finite_y = from_view(results[1]);
+        int64_t count;
+        const entry *entries = list_entries(&s, GSP_NORMAL, &count);
+        double *poison = NEW(double, s.rows);
+        for (int64_t k = 0; k < count; k++)
+            poison[entries[k].row] += isfinite(x[entries[k].col]) ? 0 : entries[k].value * x[entries[k].col];
+        for (int64_t i = 0; i < s.rows; i++)
+            if (poison[i] != 0) {
+                SAME(y + i, poison + i, 1);
+                y[i] = finite_y[i];
+            }
+        check_result(&s, GSP_NORMAL, 1, finite_x, 0, NULL, y);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+static void alpha_zero_reads_neither_x_nor_the_matrix(void **state) {
+    sample s = sample_from_table(GSP_DOUBLE, 2, 2, (double[]){NAN, 0, 0, 1});
+    gsp_matrix *matrix = upload(&s);
+    double y[] = {3, 4};
+    OK(gsp_spmv(matrix, GSP_NORMAL, 0, gsp_host_vector(((double[]){1, NAN}), 2), 2, gsp_host_vector(y, 2)));
+    EQUAL(y, 6, 8);
+    gsp_matrix_destroy(matrix);
+}
+
+static void wrong_operands_are_named(void **state) {
+    sample s = sample_from_table(GSP_DOUBLE, 2, 3, (double[]){1, 2, 0, 0, 3, 4});
+    gsp_matrix *matrix = upload(&s);
+    double v[6] = {1, 1, 1, 7, 7, 7};
+    gsp_dense x = gsp_host_vector(v, 3), y = gsp_host_vector(v + 3, 2);
+    gsp_arrays arrays;
+    OK(gsp_matrix_get_arrays(matrix, &arrays));
+    FAILS(gsp_spmv(NULL, GSP_NORMAL, 1, x, 0, y), GSP_ERROR_ARGUMENT, "matrix is NULL");
+    FAILS(gsp_spmv(matrix, (gsp_op)7, 1, x, 0, y), GSP_ERROR_ARGUMENT, "op is 7");
+    FAILS(gsp_spmv(matrix, GSP_TRANSPOSE, 1, x, 0, y), GSP_ERROR_ARGUMENT, "x has 3 rows");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_host_vector(v + 3, 3)), GSP_ERROR_ARGUMENT, "y has 3 rows");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, to_host(v, 3, GSP_FLOAT), 0, y), GSP_ERROR_ARGUMENT, "x is float");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_host_vector(v + 2, 2)), GSP_ERROR_ARGUMENT, "overlap");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_device_vector((double *)arrays.values.data, 2)), GSP_ERROR_ARGUMENT,
+          "overlaps the matrix");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, gsp_host_vector((double *)NULL, 3), 0, y), GSP_ERROR_ARGUMENT, "x is NULL");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, gsp_host_matrix(v, 3, 2, 0), 0, y), GSP_ERROR_ARGUMENT, "2 columns");
+    EQUAL(v, 1, 1, 1, 7, 7, 7);
+    OK(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, y));
+    EQUAL(v, 1, 1, 1, 3, 7, 7);
+    gsp_matrix_destroy(matrix);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_matrices_in_every_format),
+        cmocka_unit_test(every_block_size_in_both_orders),
+        cmocka_unit_test(large_matrices),
+        cmocka_unit_test(long_diagonals_and_dense_strips),
+        cmocka_unit_test(host_strided_and_several_columns),
+        cmocka_unit_test(padding_passes_on_no_nan),
+        cmocka_unit_test(alpha_zero_reads_neither_x_nor_the_matrix),
+        cmocka_unit_test(wrong_operands_are_named),
+    };
+    return RUN_TESTS(tests);
+}

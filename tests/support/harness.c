@@ -1,0 +1,183 @@
+#include "support/harness.h"
+
+#include "support/random.h"
+
+#include <ftw.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+gsp_context *context;
+const char *device_name;
+
+typedef struct leftover {
+    struct leftover *next;
+    void *memory;
+    gsp_dense dense;
+} leftover;
+
+static leftover *leftovers;
+static char folder[] = "/tmp/gpusparse-test-XXXXXX";
+static uint64_t random_state, current_seed;
+
+bool on_gpu(void) {
+    return strncmp(device_name, "cpu", 3) != 0;
+}
+
+static leftover *add_leftover(void) {
+    leftover *added = calloc(1, sizeof *added);
+    if (!added) abort();
+    added->next = leftovers;
+    return leftovers = added;
+}
+
+void *scratch(int64_t count, size_t element_bytes) {
+    void *memory = add_leftover()->memory = calloc(count ? (size_t)count : 1, element_bytes);
+    if (!memory) abort();
+    return memory;
+}
+
+static int begin_test(void **state) {
+    (void)state;
+    seed_random(0);
+    return gsp_context_create(device_name, &context) != GSP_OK;
+}
+
+static int end_test(void **state) {
+    (void)state;
+    gsp_context_destroy(context);
+    while (leftovers) {
+        leftover *done = leftovers;
+        leftovers = done->next;
+        gsp_dense_destroy(&done->dense);
+        free(done->memory);
+        free(done);
+    }
+    return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info, (void)kind, (void)place;
+    return remove(path);
+}
+
+int run_tests_on_device(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+    device_name = argc > 1 ? argv[1] : "cpu";
+    if (argc > 2) cmocka_set_test_filter(argv[2]);
+    gsp_status status = gsp_context_create(device_name, &context);
+    gsp_context_destroy(context);
+    if (status != GSP_OK) {
+        bool skips = (status == GSP_ERROR_NO_DEVICE || status == GSP_ERROR_NO_DRIVER) && !getenv("GSP_TEST_NO_SKIP");
+        printf("%s: %s\n", skips ? "SKIPPED" : "FAILED", gsp_last_error());
+        return skips ? 77 : 1;
+    }
+    struct CMUnitTest *wrapped = calloc(count, sizeof *wrapped);
+    if (!wrapped || !mkdtemp(folder)) abort();
+    for (size_t i = 0; i < count; i++)
+        wrapped[i] = (struct CMUnitTest){tests[i].name, tests[i].test_func, begin_test, end_test, NULL};
+    int failures = _cmocka_run_group_tests(argv[0], wrapped, count, NULL, NULL);
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(wrapped);
+    return failures != 0;
+}
+
+static _Noreturn void fail_at(const char *file, int line) {
+    print_error("(seed %" PRIu64 ")\n", current_seed);
+    _fail(file, line);
+    abort();
+}
+
+void check_status(gsp_status status, gsp_status expected, const char *text, const char *file, int line) {
+    if (status == expected && (status == GSP_OK || strstr(gsp_last_error(), text))) return;
+    print_error("expected %s \"%s\", got %s \"%s\"\n", gsp_status_name(expected), text, gsp_status_name(status),
+                status == GSP_OK ? "" : gsp_last_error());
+    fail_at(file, line);
+}
+
+void check_equal(const double *actual, const double *expected, int64_t count, const char *file, int line) {
+    for (int64_t i = 0; i < count; i++)
+        if (actual[i] != expected[i] && !(isnan(actual[i]) && isnan(expected[i]))) {
+            print_error("element %" PRId64 " is %.17g, not %.17g\n", i, actual[i], expected[i]);
+            fail_at(file, line);
+        }
+}
+
+static const char *join_path(const char *parent, const char *name) {
+    char **path = (char **)&add_leftover()->memory;
+    if (asprintf(path, "%s/%s", parent, name) < 0) abort();
+    return *path;
+}
+
+const char *scratch_path(const char *name) {
+    return join_path(folder, name);
+}
+
+const char *data_path(const char *name) {
+    const char *data = getenv("GSP_TEST_DATA");
+    if (!data || access(data, R_OK) != 0) skip();
+    return join_path(data ? data : "", name);
+}
+
+void seed_random(uint64_t seed) {
+    random_state = current_seed = seed;
+}
+
+uint64_t current_random_seed(void) {
+    return current_seed;
+}
+
+int64_t random_below(int64_t bound) {
+    return (int64_t)(next_random(&random_state) % (uint64_t)bound);
+}
+
+bool one_in(int64_t n) {
+    return random_below(n) == 0;
+}
+
+double random_value(void) {
+    return (double)(2 * random_below(1 << 23) + 1 - (1 << 23)) / (1 << 23);
+}
+
+gsp_dense to_host(const double *values, int64_t count, gsp_type type) {
+    if (type == GSP_DOUBLE) {
+        double *copy = NEW(double, count);
+        return gsp_host_vector(count ? (double *)memcpy(copy, values, (size_t)count * sizeof *copy) : copy, count);
+    }
+    float *narrow = NEW(float, count);
+    for (int64_t i = 0; i < count; i++)
+        narrow[i] = (float)values[i];
+    return gsp_host_vector(narrow, count);
+}
+
+gsp_dense to_device(const double *values, int64_t count, gsp_type type) {
+    gsp_dense *device = &add_leftover()->dense;
+    OK(gsp_dense_create(context, type, GSP_DEVICE, count, 1, device));
+    OK(gsp_dense_copy(context, to_host(values, count, type), *device));
+    return gsp_dense_view(device->data, type, GSP_DEVICE, count, 1, 0);
+}
+
+double *from_view(gsp_dense view) {
+    int64_t count = view.rows * view.cols;
+    double *wide = NEW(double, count);
+    float *narrow = NEW(float, count);
+    void *host = view.type == GSP_DOUBLE ? (void *)wide : narrow;
+    OK(gsp_dense_copy(context, view, gsp_dense_view(host, view.type, GSP_HOST, view.rows, view.cols, 0)));
+    for (int64_t i = 0; i < count && view.type == GSP_FLOAT; i++)
+        wide[i] = narrow[i];
+    return wide;
+}
+
+void *bytes_to_device(const void *bytes, size_t size, size_t offset) {
+    if (!bytes || size == 0) return NULL;
+    gsp_dense *device = &add_leftover()->dense;
+    int64_t words = (int64_t)(size / sizeof(float)), skipped = (int64_t)(offset / sizeof(float));
+    OK(gsp_dense_create(context, GSP_FLOAT, GSP_DEVICE, skipped + words, 1, device));
+    float *start = (float *)device->data + skipped;
+    OK(gsp_dense_copy(context, gsp_host_vector((const float *)bytes, words), gsp_device_vector(start, words)));
+    return start;
+}
+
+gsp_matrix_info info_of(const gsp_matrix *matrix) {
+    gsp_matrix_info info;
+    OK(gsp_matrix_get_info(matrix, &info));
+    return info;
+}

@@ -74,7 +74,7 @@ if(GSP_HIP)
   list(TRANSFORM AMD_CHIPS PREPEND --offload-arch= OUTPUT_VARIABLE targets)
   set(gsp_hip_libraries ${GSP_ROCSPARSE} ${GSP_HIP_RUNTIME})
   set(gsp_hip_command ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${GSP_HIPCC} -x hip ${targets} -fPIC -fvisibility=hidden
-      -idirafter ${GSP_ROCPRIM_INCLUDE_DIR} -Wall -Wextra -Wno-unused-command-line-argument)
+      -idirafter ${GSP_ROCPRIM_INCLUDE_DIR} -Wall -Wextra -Wno-unused-command-line-argument -Wno-pass-failed)
   if(GSP_WARNINGS_AS_ERRORS)
     list(APPEND gsp_hip_command -Werror)
   endif()

@@ -29,7 +29,8 @@ target_compile_definitions(gsp_common PRIVATE GSP_VERSION_TEXT="${PROJECT_VERSIO
 macro(gsp_add_simd_level level vector_bytes)
   gsp_add_objects(gsp_${level} kernels/cpu/kernels.c)
   target_compile_definitions(gsp_${level} PRIVATE GSP_SIMD=${level} GSP_VECTOR_BYTES=${vector_bytes})
-  target_compile_options(gsp_${level} PRIVATE -ffp-contract=fast $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed> ${ARGN})
+  target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
+                         $<$<C_COMPILER_ID:GNU>:-fno-code-hoisting>) # hoisting spills the packed kernels' indices
 endmacro()
 set(GSP_PORTABLE_VECTOR_BYTES 16 CACHE STRING "64 tests the AVX-512 level's vector width on any processor")
 mark_as_advanced(GSP_PORTABLE_VECTOR_BYTES)

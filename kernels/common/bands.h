@@ -10,14 +10,7 @@ typedef struct {
     int32_t first;
     int32_t *block_col;
     int32_t *block_of_entry;
-    int32_t *source_of_value; /* per block, by column: where the value is stored, or -1 */
 } gsp_band_record;
-
-GSP_INLINE void gsp_record_block(const gsp_band_record *record, int64_t block, int32_t block_col, int32_t size) {
-    if (record->block_col) record->block_col[block] = block_col;
-    for (int e = 0; record->source_of_value && e < size * size; e++)
-        record->source_of_value[block * size * size + e] = -1;
-}
 
 /* Merges `height` rows from `top` and returns the number of blocks. `cursor` is scratch for `height` positions. */
 GSP_INLINE int32_t gsp_merge_band(const gsp_rows *m, int64_t top, int32_t height, int32_t size, int32_t *cursor,
@@ -31,16 +24,12 @@ GSP_INLINE int32_t gsp_merge_band(const gsp_rows *m, int64_t top, int32_t height
     for (; next != INT32_MAX; block++) {
         int32_t block_col = (int32_t)next / size;
         int64_t left = (int64_t)block_col * size;
-        gsp_record_block(record, block, block_col, size);
+        if (record->block_col) record->block_col[block] = block_col;
         next = INT32_MAX;
         for (int32_t i = 0; i < height; i++) {
             int32_t k = cursor[i], end = ptr[i + 1];
-            for (; k < end && m->index[k] < left + size; k++) {
+            for (; k < end && m->index[k] < left + size; k++)
                 if (record->block_of_entry) record->block_of_entry[k] = (int32_t)block;
-                if (record->source_of_value)
-                    record->source_of_value[(block * size + m->index[k] - left) * size + i] =
-                        m->source ? m->source[k] : k;
-            }
             cursor[i] = k;
             if (k < end) next = gsp_min(next, m->index[k]);
         }
@@ -49,7 +38,7 @@ GSP_INLINE int32_t gsp_merge_band(const gsp_rows *m, int64_t top, int32_t height
 }
 
 GSP_INLINE int32_t gsp_count_band(const gsp_rows *m, int64_t top, int32_t height, int32_t size, int32_t *cursor) {
-    gsp_band_record nothing = {0, NULL, NULL, NULL};
+    gsp_band_record nothing = {0, NULL, NULL};
     return gsp_merge_band(m, top, height, size, cursor, &nothing);
 }
 
@@ -82,10 +71,11 @@ typedef struct {
     int32_t cursor[GSP_MAX_PACKED_BLOCK];
 } gsp_band_sample;
 
-/* Counts the blocks in `samples` evenly spread bands for each block size from 2 that divides the shape. */
+/* Counts the blocks in `samples` evenly spread bands for each block size from 2. */
 typedef struct {
     gsp_rows scalars;
     int32_t samples;
+    bool allow_ragged; /* else sizes that do not divide the shape are passed over */
     gsp_band_sample *sample;
 } sample_blocks_args;
 
@@ -95,7 +85,7 @@ GSP_INLINE void sample_blocks(const sample_blocks_args *a, int64_t i) {
     gsp_band_sample *sample = a->sample + i;
     int32_t size = 2 + (int32_t)i / a->samples;
     sample->entries = sample->blocks = 0;
-    if (m->rows % size || m->cols % size) return;
+    if (m->rows < size || (!a->allow_ragged && (m->rows % size || m->cols % size))) return;
     int64_t top = (2 * (i % a->samples) + 1) * (m->rows / size) / (2 * (int64_t)a->samples) * size;
     if (m->ptr[top + size] - m->ptr[top] > longest_sampled) return;
     sample->entries = m->ptr[top + size] - m->ptr[top];

@@ -16,7 +16,9 @@
 #endif
 
 /* Unrolls the next loop fully, once inlining has made its count a constant. */
-#if defined(__clang__) || defined(__CUDA_ARCH__)
+#if defined(__clang__)
+#define GSP_UNROLL _Pragma("clang loop unroll(full)")
+#elif defined(__CUDA_ARCH__)
 #define GSP_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define GSP_UNROLL

@@ -15,7 +15,8 @@
  * the lanes, whose sums are added at the end. A piece's lead holds its number and the row's number of pieces.
  *
  * With blocks, a line of zeros is not stored. masks[step] has a bit for each line that is, and the lines of slice s
- * follow each other from line starts[s]. There is room for every line, so no address depends on the values.
+ * follow each other from line starts[s]. Each run of slices opens with one line of zeros and has room for
+ * every line, so no allocation or launch depends on the values.
  *
  * Padding times an infinite x gives NaN. So a sum that comes out as NaN is formed again without the zeros. */
 #ifndef GSP_KERNELS_PACKED_H
@@ -26,7 +27,8 @@
 enum {
     GSP_LINE_BYTES = 64,       /* a line fills a cache line, */
     GSP_GPU_SCALAR_LANES = 32, /* except for scalars on a GPU, where a wider slice shares its index loads better */
-    GSP_SLICE_FAR = -1,        /* values of gsp_slice.column */
+    GSP_RUN_SLICES = 32,
+    GSP_SLICE_FAR = -1, /* values of gsp_slice.column */
     GSP_SLICE_DIAGONAL = -2,
     GSP_NO_ROW = 0xffff, /* in a lead */
 };
@@ -58,13 +60,12 @@ typedef struct gsp_packed {
     void *piece_sums; /* scratch: `block` sums for each piece */
 } gsp_packed;
 
-/* Where a packed form's values come from: the stored blocks of `rows`, or, for blocks found in a scalar matrix, the
- * stored scalars that `source_of_value` names (see gsp_band_record). */
+/* Where a packed form's values come from: the stored blocks of `rows`, or, where those blocks were found in a scalar
+ * matrix, the stored entries of `scalars`. */
 typedef struct gsp_pack_source {
     gsp_type type;
-    gsp_rows rows;
+    gsp_rows rows, scalars; /* scalars.ptr is NULL unless the blocks were found */
     gsp_blocks blocks;
-    const int32_t *source_of_value;
 } gsp_pack_source;
 
 GSP_INLINE int32_t gsp_lead_words(int32_t column, int32_t lanes) {
@@ -72,8 +73,7 @@ GSP_INLINE int32_t gsp_lead_words(int32_t column, int32_t lanes) {
 }
 
 GSP_INLINE int32_t gsp_step_words(int32_t column, int32_t lanes) {
-    if (column == GSP_SLICE_DIAGONAL) return 1;
-    return column == GSP_SLICE_FAR ? lanes : lanes / 2;
+    return column == GSP_SLICE_DIAGONAL ? 1 : lanes >> (column >= 0);
 }
 
 /* The row of a lane of a slice that is not a piece, or -1. */
@@ -89,6 +89,11 @@ GSP_INLINE int32_t gsp_piece_number(const gsp_slices *m, gsp_slice piece) {
 
 GSP_INLINE int32_t gsp_piece_count(const gsp_slices *m, gsp_slice piece) {
     return (int32_t)m->words[piece.word + 1];
+}
+
+/* The line of zeros that opens the run of slice s. */
+GSP_INLINE int64_t gsp_run_zero_line(const gsp_slices *m, int32_t s, int block) {
+    return (int64_t)m->slice[s & -GSP_RUN_SLICES].step * block * block + s / GSP_RUN_SLICES;
 }
 
 GSP_INLINE uint64_t gsp_full_mask(int block) {
@@ -119,13 +124,13 @@ GSP_INLINE uint32_t gsp_next_column(gsp_lane_columns *columns) {
 /* Walks the entries of one lane, a step at a time. */
 typedef struct {
     int64_t next, end;
-    int32_t stride, lane;
+    int32_t stride, lane, row;
     const uint32_t *diagonal; /* in a diagonal slice, where a row may skip a step: the next step's word */
 } gsp_lane_walk;
 
 GSP_INLINE gsp_lane_walk gsp_walk_lane(const gsp_slices *m, const gsp_rows *rows, int32_t s, int32_t lane) {
     gsp_slice slice = m->slice[s];
-    gsp_lane_walk walk = {0, 0, 1, lane, NULL};
+    gsp_lane_walk walk = {0, 0, 1, lane, slice.row, NULL};
     if (s >= m->row_slices) {
         int64_t begin = rows->ptr[slice.row] + (int64_t)gsp_piece_number(m, slice) * m->piece_entries;
         walk.next = begin + lane;
@@ -133,10 +138,10 @@ GSP_INLINE gsp_lane_walk gsp_walk_lane(const gsp_slices *m, const gsp_rows *rows
         walk.stride = m->lanes;
         return walk;
     }
-    int32_t row = gsp_lane_row(m, slice, lane);
-    if (row < 0) return walk;
-    walk.next = rows->ptr[row];
-    walk.end = rows->ptr[row + 1];
+    walk.row = gsp_lane_row(m, slice, lane);
+    if (walk.row < 0) return walk;
+    walk.next = rows->ptr[walk.row];
+    walk.end = rows->ptr[walk.row + 1];
     if (slice.column == GSP_SLICE_DIAGONAL && walk.end - walk.next < m->slice[s + 1].step - slice.step)
         walk.diagonal = m->words + slice.word;
     return walk;
@@ -148,6 +153,21 @@ GSP_INLINE int64_t gsp_walk_step(gsp_lane_walk *walk, const gsp_rows *rows) {
     if (walk->diagonal && rows->index[walk->next] != (int32_t)*walk->diagonal++ + walk->lane) return -1;
     walk->next += walk->stride;
     return walk->next - walk->stride;
+}
+
+/* For found blocks: what is left of each scalar row of a lane. */
+typedef struct {
+    int32_t next[GSP_MAX_PACKED_BLOCK], end[GSP_MAX_PACKED_BLOCK];
+} gsp_band_walk;
+
+GSP_INLINE void gsp_walk_band(const gsp_rows *scalars, int32_t block_row, int size, gsp_band_walk *band) {
+    GSP_UNROLL
+    for (int i = 0; i < size; i++) {
+        int64_t row = (int64_t)block_row * size + i;
+        bool exists = scalars->ptr && block_row >= 0 && row < scalars->rows;
+        band->next[i] = exists ? scalars->ptr[row] : 0;
+        band->end[i] = exists ? scalars->ptr[row + 1] : 0;
+    }
 }
 
 #endif

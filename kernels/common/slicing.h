@@ -5,13 +5,15 @@
 
 #include "common/packed.h"
 
-/* A row's key is its window, then its rank: diagonal slices first, then rows by falling length, then the lanes that
- * stay empty because their row is long or does not exist. */
+/* A row's key is its window, then its rank: diagonal slices by falling length, then the other rows by falling length,
+ * then the lanes that stay empty because their row is long or does not exist. Neighbouring slices, which share a GPU
+ * wave, so have similar lengths. */
 enum {
-    GSP_LONGEST_LANE = 253,
-    GSP_RANK_DIAGONAL = 0,
-    GSP_RANK_EMPTY_LANE = GSP_LONGEST_LANE + 2,
-    GSP_RANKS = GSP_RANK_EMPTY_LANE + 1,
+    GSP_LONGEST_LANE = 254,
+    GSP_RANK_EMPTY_DIAGONAL = GSP_LONGEST_LANE,
+    GSP_RANK_EMPTY_ROW = GSP_RANK_EMPTY_DIAGONAL + 1 + GSP_LONGEST_LANE,
+    GSP_RANK_EMPTY_LANE,
+    GSP_RANKS = 512,
 };
 
 typedef struct {
@@ -55,15 +57,16 @@ GSP_INLINE bool gsp_rows_are_diagonal(const gsp_rows *m, int32_t top, int32_t la
 
 /* Gives keys to `lanes` consecutive rows, and counts the pieces of the long ones. */
 GSP_INLINE void rank_rows(const rank_rows_args *a, int64_t group) {
-    int32_t lanes = a->slices.lanes, top = (int32_t)group * lanes, window_key = top / a->window * GSP_RANKS;
+    int32_t lanes = a->slices.lanes, top = (int32_t)group * lanes, window = top / a->window;
     bool diagonal = gsp_rows_are_diagonal(&a->rows, top, lanes, a->longest_lane);
+    int32_t steps = diagonal ? gsp_row_length(&a->rows, gsp_longest_row(&a->rows, top, lanes)) : 0;
     for (int32_t row = top; row < top + lanes; row++) {
         int32_t length = row < a->rows.rows ? gsp_row_length(&a->rows, row) : 0;
-        int32_t rank = diagonal ? (int32_t)GSP_RANK_DIAGONAL : 1 + GSP_LONGEST_LANE - length;
+        int32_t rank = diagonal ? GSP_RANK_EMPTY_DIAGONAL - steps : GSP_RANK_EMPTY_ROW - length;
         a->pieces[row] = length > a->longest_lane ? (int32_t)gsp_divide_up(length, a->slices.piece_entries) : 0;
         if (a->pieces[row] || row >= a->rows.rows) rank = GSP_RANK_EMPTY_LANE;
         if (a->pieces[row] > 1) gsp_atomic_min(a->first_split_row, (uint32_t)row);
-        a->key[row] = window_key + rank;
+        a->key[row] = window * GSP_RANKS + rank;
     }
 }
 
@@ -85,13 +88,13 @@ GSP_INLINE void measure_slice(const measure_slice_args *a, int64_t s) {
         steps = gsp_divide_up(end - begin, lanes);
         left = m->index[begin];
         right = m->index[end - 1];
-    } else if (gsp_rank_at(a, s * lanes) == GSP_RANK_DIAGONAL) {
+    } else if (gsp_rank_at(a, s * lanes) <= GSP_RANK_EMPTY_DIAGONAL) {
         slice.row = a->order[s * lanes];
         slice.column = GSP_SLICE_DIAGONAL;
-        steps = gsp_row_length(m, gsp_longest_row(m, slice.row, lanes));
+        steps = GSP_RANK_EMPTY_DIAGONAL - gsp_rank_at(a, s * lanes);
     } else {
         slice.row = (int32_t)s * lanes / a->window * a->window;
-        for (int64_t at = s * lanes; at < (s + 1) * lanes && gsp_rank_at(a, at) <= GSP_LONGEST_LANE; at++) {
+        for (int64_t at = s * lanes; at < (s + 1) * lanes && gsp_rank_at(a, at) < GSP_RANK_EMPTY_ROW; at++) {
             int32_t row = a->order[at];
             steps = gsp_max(steps, gsp_row_length(m, row));
             left = gsp_min(left, m->index[m->ptr[row]]);

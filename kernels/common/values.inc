@@ -5,21 +5,36 @@ GSP_INLINE void GSP_TYPED(gsp_store)(scalar *y, scalar sum, scalar alpha, scalar
     *y = beta == 0 ? alpha * sum : alpha * sum + beta * *y;
 }
 
+/* Copies the part of row i of a band that lies in the block from column `left`; see gsp_fetch_block. */
+GSP_INLINE void GSP_TYPED(gsp_fetch_band_row)(const gsp_pack_source *source, gsp_band_walk *band, int i, int32_t left,
+                                              int size, scalar *to, int64_t stride) {
+    const gsp_rows *m = &source->scalars;
+    const scalar *values = (const scalar *)source->blocks.values;
+    int64_t k = band->next[i], end = band->end[i];
+    if (k < end && m->index[k] < left) k = gsp_gallop(m->index, k, end, left); /* a piece's lanes skip blocks */
+    bool full = k + size <= end && m->index[k + size - 1] == left + size - 1;
+    GSP_UNROLL
+    for (int j = 0; j < size; j++) {
+        bool stored = full || (k < end && m->index[k] == left + j);
+        to[(j * size + i) * stride] = stored ? values[m->source ? m->source[k] : k] : 0;
+        k += stored;
+    }
+    band->next[i] = (int32_t)k;
+}
+
 /* Copies entry k of a pack source, or zeros for k < 0. Element e, by column, goes to to[e * stride]. */
-GSP_INLINE void GSP_TYPED(gsp_fetch_block)(const gsp_pack_source *source, int64_t k, int size, scalar *to,
-                                           int64_t stride) {
+GSP_INLINE void GSP_TYPED(gsp_fetch_block)(const gsp_pack_source *source, gsp_band_walk *band, int64_t k, int size,
+                                           scalar *to, int64_t stride) {
     const scalar *values = (const scalar *)source->blocks.values;
     int elements = size * size;
     if (k < 0) {
         GSP_UNROLL
         for (int e = 0; e < elements; e++)
             to[e * stride] = 0;
-    } else if (size > 1 && source->source_of_value) {
+    } else if (size > 1 && source->scalars.ptr) {
         GSP_UNROLL
-        for (int e = 0; e < elements; e++) {
-            int32_t at = source->source_of_value[k * elements + e];
-            to[e * stride] = at < 0 ? 0 : values[at];
-        }
+        for (int i = 0; i < size; i++)
+            GSP_TYPED(gsp_fetch_band_row)(source, band, i, source->rows.index[k] * size, size, to, stride);
     } else {
         values += (source->rows.source ? source->rows.source[k] : k) * elements;
         if (size == 1 || source->blocks.row_stride == 1) {

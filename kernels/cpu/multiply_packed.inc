@@ -1,188 +1,156 @@
 /* y = alpha A x + beta y on the packed form (common/packed.h). A thread takes a range of slices, and a slice's lanes
- * are the lanes of PARTS vectors: sum[i] holds row i of every lane's block row. */
-
-#ifndef PREFETCH_BYTES
-#define PREFETCH_BYTES 2048
-#endif
+ * are the lanes of PARTS vectors: sum[i] holds row i of every lane's block row.
+ *
+ * `kind` is a constant in these functions: GSP_SLICE_DIAGONAL, GSP_SLICE_FAR, or 0 for a near slice. */
 
 typedef vector GSP_TYPED(slice_sums)[GSP_MAX_PACKED_BLOCK][PARTS];
 
-/* Where in x the lanes from `first` find their blocks. x already starts at a near slice's column. */
-GSP_INLINE void GSP_TYPED(find_columns)(int block, int32_t kind, const uint32_t *words, int first, size_t *at) {
+/* Where in x each lane finds its block. Loads limit this kernel, so one load serves as many lanes as it can. */
+GSP_INLINE void GSP_TYPED(find_columns)(int block, int32_t kind, const uint32_t *words, size_t at[LANES]) {
+    int per_load = kind == GSP_SLICE_FAR ? 2 : 4, bits = 64 / per_load;
     GSP_UNROLL
-    for (int lane = 0; lane < WIDTH; lane++) {
-        if (kind == GSP_SLICE_DIAGONAL)
-            at[lane] = ((size_t)words[0] + first + lane) * block;
-        else
-            at[lane] =
-                (size_t)(kind == GSP_SLICE_FAR ? words[first + lane] : ((const gsp_half_word *)words)[first + lane]) *
-                block;
+    for (int lane = 0; lane < LANES; lane++) {
+        uint64_t several;
+        if (kind != GSP_SLICE_DIAGONAL) memcpy(&several, words + lane / per_load * 2, sizeof several);
+        at[lane] =
+            kind == GSP_SLICE_DIAGONAL ? (size_t)lane : several >> lane % per_load * bits & UINT64_MAX >> (64 - bits);
+        at[lane] *= (size_t)block;
     }
 }
 
-GSP_INLINE void GSP_TYPED(sum_scalar_steps)(int32_t kind, const uint32_t *words, const scalar *values, int64_t steps,
-                                            const scalar *x, vector *sum) {
-    for (const scalar *end = values + steps * LANES; values < end;
-         values += LANES, words += gsp_step_words(kind, LANES)) {
-        __builtin_prefetch((const char *)values + PREFETCH_BYTES);
-        GSP_UNROLL
-        for (int part = 0; part < PARTS; part++) {
-            size_t at[WIDTH];
-            GSP_TYPED(find_columns)(1, kind, words, part * WIDTH, at);
-            vector xs = kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(load)(x + at[0]) : GSP_TYPED(gather)(x, at);
-            sum[part] += GSP_TYPED(load)(values + part * WIDTH) * xs;
-        }
-    }
-}
-
-/* Adds column j of a step's blocks, times xs, and returns the next stored line. Which lines are stored cannot be
- * predicted, so an absent one is read from `zeros` rather than branched around. */
-GSP_INLINE const scalar *GSP_TYPED(add_block_column)(int block, int j, bool full, uint64_t mask, const scalar *values,
-                                                     const vector *xs, GSP_TYPED(slice_sums) sum) {
-    static const scalar zeros[LANES] __attribute__((aligned(GSP_LINE_BYTES)));
+/* Adds column j of a step's blocks, times xs, and returns the next stored line. */
+GSP_INLINE const scalar *GSP_TYPED(add_column)(int block, int j, uint64_t mask, const scalar *values, const vector *xs,
+                                               GSP_TYPED(slice_sums) sum) {
     GSP_UNROLL
     for (int i = 0; i < block; i++) {
-        bool stored = full || (mask >> (j * block + i) & 1);
-        const scalar *line = __builtin_expect_with_probability(stored, 1, 0.5) ? values : zeros;
-        __builtin_prefetch((const char *)values + PREFETCH_BYTES);
-        values += stored * LANES;
+        if (!(mask >> (j * block + i) & 1)) continue;
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
-            sum[i][part] += GSP_TYPED(load)(line + part * WIDTH) * xs[part];
+            sum[i][part] += GSP_TYPED(load)(values + part * WIDTH) * xs[part];
+        values += LANES;
     }
     return values;
 }
 
-GSP_INLINE const scalar *GSP_TYPED(add_block_step)(int block, bool full, uint64_t mask, const scalar *values,
-                                                   const scalar *x, size_t at[PARTS][WIDTH],
-                                                   GSP_TYPED(slice_sums) sum) {
+GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, int32_t kind, uint64_t mask, const scalar *values,
+                                             const uint32_t *words, const scalar *x, GSP_TYPED(slice_sums) sum) {
+    size_t at[LANES];
     vector xs[2][PARTS];
-    GSP_UNROLL
+    GSP_TYPED(find_columns)(block, kind, words, at);
+    if (kind == GSP_SLICE_DIAGONAL) x += (size_t)words[0] * (size_t)block;
+#pragma GCC unroll 1
     for (int j = 0; j + 1 < block; j += 2) {
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
-            GSP_TYPED(gather_pair)(x + j, at[part], &xs[0][part], &xs[1][part]);
-        values = GSP_TYPED(add_block_column)(block, j, full, mask, values, xs[0], sum);
-        values = GSP_TYPED(add_block_column)(block, j + 1, full, mask, values, xs[1], sum);
+            GSP_TYPED(gather_pair)(x + j, at + part * WIDTH, &xs[0][part], &xs[1][part]);
+        values = GSP_TYPED(add_column)(block, j, mask, values, xs[0], sum);
+        values = GSP_TYPED(add_column)(block, j + 1, mask, values, xs[1], sum);
     }
     if (block % 2 == 0) return values;
     GSP_UNROLL
     for (int part = 0; part < PARTS; part++)
-        xs[0][part] = GSP_TYPED(gather)(x + block - 1, at[part]);
-    return GSP_TYPED(add_block_column)(block, block - 1, full, mask, values, xs[0], sum);
+        xs[0][part] = block == 1 && kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(load)(x + part * WIDTH)
+                                                               : GSP_TYPED(gather)(x + block - 1, at + part * WIDTH);
+    return GSP_TYPED(add_column)(block, block - 1, mask, values, xs[0], sum);
 }
 
-GSP_INLINE void GSP_TYPED(sum_block_steps)(int block, int32_t kind, const uint32_t *words, const scalar *values,
-                                           const uint64_t *masks, int64_t steps, const scalar *x,
-                                           GSP_TYPED(slice_sums) sum) {
-    for (int64_t step = 0; step < steps; step++, words += gsp_step_words(kind, LANES)) {
-        size_t at[PARTS][WIDTH];
-        GSP_UNROLL
-        for (int part = 0; part < PARTS; part++)
-            GSP_TYPED(find_columns)(block, kind, words, part * WIDTH, at[part]);
-        if (masks[step] == gsp_full_mask(block))
-            values = GSP_TYPED(add_block_step)(block, true, 0, values, x, at, sum);
-        else
-            values = GSP_TYPED(add_block_step)(block, false, masks[step], values, x, at, sum);
-    }
-}
-
-GSP_INLINE void GSP_TYPED(sum_slice)(int block, const gsp_packed *p, int64_t s, const scalar *x,
+GSP_INLINE void GSP_TYPED(sum_steps)(int block, int32_t kind, const gsp_packed *p, int64_t s, const scalar *x,
                                      GSP_TYPED(slice_sums) sum) {
     gsp_slice slice = p->slices.slice[s];
-    int64_t steps = p->slices.slice[s + 1].step - slice.step;
-    const uint32_t *words = p->slices.words + slice.word + gsp_lead_words(slice.column, LANES);
+    const uint32_t *words = p->slices.words + slice.word + gsp_lead_words(kind, LANES);
     const scalar *values = (const scalar *)p->values + (block == 1 ? slice.step : p->starts[s]) * LANES;
-    GSP_UNROLL
-    for (int i = 0; i < block; i++)
-        GSP_UNROLL
-    for (int part = 0; part < PARTS; part++)
-        sum[i][part] = (vector){0};
-    if (block > 1)
-        GSP_TYPED(sum_block_steps)
-        (block, slice.column, words, values, p->masks + slice.step, steps, x + gsp_max(slice.column, 0) * block, sum);
-    else if (slice.column == GSP_SLICE_DIAGONAL)
-        GSP_TYPED(sum_scalar_steps)(GSP_SLICE_DIAGONAL, words, values, steps, x, sum[0]);
-    else if (slice.column == GSP_SLICE_FAR)
-        GSP_TYPED(sum_scalar_steps)(GSP_SLICE_FAR, words, values, steps, x, sum[0]);
-    else
-        GSP_TYPED(sum_scalar_steps)(0, words, values, steps, x + slice.column, sum[0]);
-}
-
-/* sums[i * LANES + lane] is row i of that lane. */
-GSP_INLINE void GSP_TYPED(store_rows)(int block, const gsp_slices *m, gsp_slice slice, const scalar *sums,
-                                      const gsp_product *product) {
-    scalar *y = product->y, alpha = (scalar)product->alpha, beta = (scalar)product->beta;
-    GSP_UNROLL
-    for (int lane = 0; lane < LANES; lane++) {
-        int64_t row = gsp_lane_row(m, slice, lane);
-        if (row < 0) break;
-        GSP_UNROLL
-        for (int i = 0; i < block; i++)
-            GSP_TYPED(gsp_store)(y + row * block + i, sums[i * LANES + lane], alpha, beta);
+    if (kind == 0) x += (size_t)slice.column * (size_t)block;
+    for (int64_t step = slice.step, end = p->slices.slice[s + 1].step; step < end; step++) {
+        if (block == 1 || p->masks[step] == gsp_full_mask(block))
+            values = GSP_TYPED(add_step)(block, kind, gsp_full_mask(block), values, words, x, sum);
+        else
+            values = GSP_TYPED(add_step)(block, kind, p->masks[step], values, words, x, sum);
+        words += gsp_step_words(kind, LANES);
     }
 }
 
-GSP_INLINE void GSP_TYPED(store_piece)(int block, const gsp_packed *p, int64_t s, const scalar *sums,
-                                       const gsp_product *product) {
-    for (int i = 0; i < block; i++) {
-        scalar total = 0;
+/* sums[i * LANES + lane] is row i of that lane, times alpha. */
+GSP_INLINE void GSP_TYPED(store_lanes)(int block, bool diagonal, const gsp_half_word *distance, const scalar *sums,
+                                       bool reads_y, scalar beta, scalar *y) {
+    GSP_UNROLL
+    for (int lane = 0; lane < LANES; lane++) {
+        size_t row = diagonal ? (size_t)lane : distance[lane];
+        if (!diagonal && row == GSP_NO_ROW) return;
         GSP_UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            total += sums[i * LANES + lane];
-        GSP_TYPED(gsp_store_piece)(p, product, (int32_t)s, block, i, total);
+        for (int i = 0; i < block; i++)
+            y[row * block + i] = reads_y ? sums[i * LANES + lane] + beta * y[row * block + i] : sums[i * LANES + lane];
+    }
+}
+
+GSP_INLINE void GSP_TYPED(store_slice)(int block, bool diagonal, const gsp_packed *p, int64_t s,
+                                       GSP_TYPED(slice_sums) sum, const gsp_product *product) {
+    gsp_slice slice = p->slices.slice[s];
+    scalar *y = (scalar *)product->y + (int64_t)slice.row * block, alpha = (scalar)product->alpha,
+           beta = (scalar)product->beta;
+    if (block == 1 && diagonal) {
+        GSP_UNROLL
+        for (int part = 0; part < PARTS; part++)
+            GSP_TYPED(store_product)(y + part * WIDTH, sum[0][part], alpha, beta);
+    } else if (diagonal || s < p->slices.row_slices) {
+        const gsp_half_word *distance = (const gsp_half_word *)(p->slices.words + slice.word);
+        scalar sums[GSP_MAX_PACKED_BLOCK * LANES];
+        GSP_UNROLL
+        for (int v = 0; v < block * PARTS; v++)
+            GSP_TYPED(store)(sums + v * WIDTH, alpha * sum[v / PARTS][v % PARTS]);
+        if (beta == 0)
+            GSP_TYPED(store_lanes)(block, diagonal, distance, sums, false, beta, y);
+        else
+            GSP_TYPED(store_lanes)(block, diagonal, distance, sums, true, beta, y);
+    } else {
+        GSP_UNROLL
+        for (int i = 0; i < block; i++)
+            GSP_TYPED(gsp_store_piece)(p, product, (int32_t)s, block, i, GSP_TYPED(sum_of_line)(sum[i]));
     }
 }
 
 /* For a slice in which some sum came out as NaN. */
-NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int64_t s, const gsp_product *product) {
+NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, const gsp_product *product) {
     int block = p->slices.block;
-    scalar sums[GSP_MAX_PACKED_BLOCK * LANES];
-    for (int i = 0; i < block; i++)
-        for (int lane = 0; lane < LANES; lane++)
-            sums[i * LANES + lane] = GSP_TYPED(gsp_sum_without_zeros)(p, (int32_t)s, lane, i, product->x);
-    if (s < p->slices.row_slices)
-        GSP_TYPED(store_rows)(block, &p->slices, p->slices.slice[s], sums, product);
-    else
-        GSP_TYPED(store_piece)(block, p, s, sums, product);
+    bool is_piece = s >= p->slices.row_slices;
+    for (int i = 0; i < block; i++) {
+        scalar total = 0;
+        for (int lane = 0; lane < LANES; lane++) {
+            int64_t row = is_piece ? -1 : gsp_lane_row(&p->slices, p->slices.slice[s], lane);
+            scalar sum = GSP_TYPED(gsp_sum_without_zeros)(p, s, lane, i, product->x);
+            total += sum;
+            if (row >= 0)
+                GSP_TYPED(gsp_store)
+                ((scalar *)product->y + row * block + i, sum, (scalar)product->alpha, (scalar)product->beta);
+        }
+        if (is_piece) GSP_TYPED(gsp_store_piece)(p, product, s, block, i, total);
+    }
+}
+
+GSP_INLINE bool GSP_TYPED(multiply_slice)(int block, int32_t kind, const gsp_packed *p, int64_t s,
+                                          const gsp_product *product) {
+    GSP_TYPED(slice_sums) sum;
+    GSP_UNROLL
+    for (int v = 0; v < block * PARTS; v++)
+        sum[v / PARTS][v % PARTS] = (vector){0};
+    GSP_TYPED(sum_steps)(block, kind, p, s, product->x, sum);
+    vector all = sum[0][0];
+    GSP_UNROLL
+    for (int v = 1; v < block * PARTS; v++)
+        all += sum[v / PARTS][v % PARTS];
+    if (__builtin_expect(GSP_TYPED(has_nan)(all), 0)) return false;
+    GSP_TYPED(store_slice)(block, kind == GSP_SLICE_DIAGONAL, p, s, sum, product);
+    return true;
 }
 
 GSP_INLINE void GSP_TYPED(multiply_slices)(int block, const gsp_packed_task *task, gsp_range slices) {
     const gsp_packed p = *task->packed;
     const gsp_product product = *task->product;
     for (int64_t s = slices.begin; s < slices.end; s++) {
-        GSP_TYPED(slice_sums) sum;
-        GSP_TYPED(sum_slice)(block, &p, s, product.x, sum);
-        vector all = {0};
-        GSP_UNROLL
-        for (int i = 0; i < block; i++)
-            GSP_UNROLL
-        for (int part = 0; part < PARTS; part++)
-            all += sum[i][part];
-        if (__builtin_expect(GSP_TYPED(any)((GSP_TYPED(truths))(all != all)),
-                             0)) { // NOLINT(misc-redundant-expression): true of NaN
-            GSP_TYPED(redo_slice)(task->packed, s, task->product);
-            continue;
-        }
-        gsp_slice slice = p.slices.slice[s];
-        if (block == 1 && slice.column == GSP_SLICE_DIAGONAL) {
-            GSP_UNROLL
-            for (int part = 0; part < PARTS; part++)
-                GSP_TYPED(store_product)
-                ((scalar *)product.y + slice.row + part * WIDTH, sum[0][part], (scalar)product.alpha,
-                 (scalar)product.beta);
-            continue;
-        }
-        scalar sums[GSP_MAX_PACKED_BLOCK * LANES];
-        GSP_UNROLL
-        for (int i = 0; i < block; i++)
-            GSP_UNROLL
-        for (int part = 0; part < PARTS; part++)
-            GSP_TYPED(store)(sums + i * LANES + part * WIDTH, sum[i][part]);
-        if (s < p.slices.row_slices)
-            GSP_TYPED(store_rows)(block, &p.slices, slice, sums, &product);
-        else
-            GSP_TYPED(store_piece)(block, &p, s, sums, &product);
+        int32_t kind = p.slices.slice[s].column;
+        bool done = kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_DIAGONAL, &p, s, &product)
+                    : kind == GSP_SLICE_FAR    ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_FAR, &p, s, &product)
+                                               : GSP_TYPED(multiply_slice)(block, 0, &p, s, &product);
+        if (!done) GSP_TYPED(redo_slice)(task->packed, (int32_t)s, task->product);
     }
 }
 

@@ -1,13 +1,16 @@
-/* Copies a matrix's values into its packed form (common/packed.h). A thread packs the slices that it multiplies. */
+/* Copies a matrix's values into its packed form (common/packed.h). A thread packs the slices that it multiplies. The
+ * slices of a run lie back to back, so that prefetching does not run into the gaps that zeros leave. */
 
 /* Writes every line of slice s, from `lines` on. */
 GSP_INLINE void GSP_TYPED(fill_slice)(int block, const gsp_slices *m, const gsp_pack_source *source, int32_t s,
                                       int64_t steps, scalar *lines) {
     for (int lane = 0; lane < LANES; lane++) {
         gsp_lane_walk walk = gsp_walk_lane(m, &source->rows, s, lane);
+        gsp_band_walk band;
+        gsp_walk_band(&source->scalars, walk.row, block, &band);
         scalar *to = lines + lane;
         for (int64_t step = 0; step < steps; step++, to += block * block * LANES)
-            GSP_TYPED(gsp_fetch_block)(source, gsp_walk_step(&walk, &source->rows), block, to, LANES);
+            GSP_TYPED(gsp_fetch_block)(source, &band, gsp_walk_step(&walk, &source->rows), block, to, LANES);
     }
 }
 
@@ -39,7 +42,12 @@ GSP_INLINE void GSP_TYPED(repack_slices)(int block, const gsp_packed_task *task,
     const gsp_pack_source source = *task->source;
     for (int64_t s = slices.begin, line = 0; s < slices.end; s++) {
         int64_t step = p.slices.slice[s].step, steps = p.slices.slice[s + 1].step - step;
-        if (block == 1 || s % SLICES_PER_RUN == 0) line = step * block * block;
+        if (block == 1) {
+            line = step;
+        } else if (s % GSP_RUN_SLICES == 0) {
+            line = gsp_run_zero_line(&p.slices, (int32_t)s, block);
+            memset((scalar *)p.values + line++ * LANES, 0, GSP_LINE_BYTES);
+        }
         scalar *lines = (scalar *)p.values + line * LANES;
         GSP_TYPED(fill_slice)(block, &p.slices, &source, (int32_t)s, steps, lines);
         if (block == 1) continue;

@@ -4,12 +4,6 @@
 
 #include "cpu/kernels.h"
 
-/* The lines of this many slices are packed back to back, so that prefetching does not run into the gaps that zeros
- * leave. Shares hold whole runs. */
-enum {
-    SLICES_PER_RUN = 16
-};
-
 /* The first of `count` things before which there is `work`. Thing i starts at entry start[i * stride], and costs one
  * unit besides its entries. */
 GSP_INLINE int64_t first_with_work(const uint32_t *start, int64_t stride, int64_t count, int64_t work) {
@@ -37,7 +31,7 @@ GSP_INLINE gsp_range share_of_rows(gsp_share share, const gsp_rows *m) {
 
 GSP_INLINE gsp_range share_of_slices(gsp_share share, const gsp_slices *m) {
     gsp_range range = share_by_work(share, (const uint32_t *)m->slice, sizeof(gsp_slice) / sizeof(uint32_t), m->count);
-    int64_t run = m->block == 1 ? 1 : SLICES_PER_RUN;
+    int64_t run = m->block == 1 ? 1 : GSP_RUN_SLICES;
     return (gsp_range){gsp_min(gsp_divide_up(range.begin, run) * run, m->count),
                        gsp_min(gsp_divide_up(range.end, run) * run, m->count)};
 }

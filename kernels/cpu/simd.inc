@@ -65,3 +65,21 @@ GSP_INLINE bool GSP_TYPED(any)(GSP_TYPED(truths) truths) {
     return any != 0;
 #endif
 }
+
+GSP_INLINE bool GSP_TYPED(has_nan)(vector v) {
+    return GSP_TYPED(any)((GSP_TYPED(truths))(v != v)); // NOLINT(misc-redundant-expression)
+}
+
+/* Adds up all the lanes of a line, in a tree. */
+GSP_INLINE scalar GSP_TYPED(sum_of_line)(const vector line[PARTS]) {
+    vector v = line[0];
+    GSP_UNROLL
+    for (int part = 1; part < PARTS; part++)
+        v += line[part];
+    scalar lanes[WIDTH];
+    GSP_TYPED(store)(lanes, v);
+    GSP_UNROLL
+    for (int i = WIDTH - 1; i > 0; i--)
+        lanes[i / 2] += lanes[i];
+    return lanes[0];
+}

@@ -25,29 +25,38 @@ __device__ __forceinline__ T sum_scalar_steps(const T *value, gsp_lane_columns c
     return sum;
 }
 
+/* Reads a lane's part of the stored lines, and of the run's line of zeros in place of the others. That takes no branch,
+ * although the slices of a wave have different masks. */
 template <typename T, int Block>
-__device__ __forceinline__ void sum_block_steps(const T *value, const uint64_t *masks, gsp_lane_columns columns,
-                                                uint32_t steps, const T *x, T (&sum)[Block]) {
-    /* Loads are issued for this many columns of a block before any is waited for. */
-    constexpr int LANES = PACKED_LANES<T, Block>, BATCH = Block <= 4 ? Block : 2;
+struct line_reader {
+    const char *zeros;
+    uint32_t offset;
+
+    __device__ line_reader(const gsp_packed &p, int s, int lane) {
+        constexpr int SLICES = GROUP_THREADS / PACKED_LANES<T, Block>;
+        static_assert(GSP_RUN_SLICES % SLICES == 0, "a group lies within a run, so its threads share one base address");
+        int64_t first = gsp_run_zero_line(&p.slices, static_cast<int32_t>(blockIdx.x) * SLICES, Block);
+        zeros = static_cast<const char *>(p.values) + first * GSP_LINE_BYTES;
+        offset = static_cast<uint32_t>((p.starts[s] - first) * GSP_LINE_BYTES + lane * sizeof(T));
+    }
+
+    __device__ T next(uint32_t mask, int bit) {
+        int32_t stored = static_cast<int32_t>(mask << (31 - bit)) >> 31; /* all ones, or none */
+        T value = *reinterpret_cast<const T *>(zeros + (offset & stored));
+        offset -= stored * GSP_LINE_BYTES;
+        return value;
+    }
+};
+
+template <typename T, int Block>
+__device__ __forceinline__ void sum_block_steps(line_reader<T, Block> lines, const uint64_t *masks,
+                                                gsp_lane_columns columns, uint32_t steps, const T *x, T (&sum)[Block]) {
     for (const uint64_t *end = masks + steps; masks < end; masks++) {
         uint64_t mask = *masks;
         const T *xs = x + gsp_next_column(&columns) * Block;
         GSP_UNROLL
-        for (int left = 0; left < Block; left += BATCH) {
-            T a[BATCH * Block], b[BATCH];
-            GSP_UNROLL
-            for (int j = 0; j < BATCH; j++)
-                b[j] = left + j < Block ? xs[left + j] : 0;
-            GSP_UNROLL
-            for (int e = 0; e < BATCH * Block; e++) {
-                a[e] = 0;
-                if (left * Block + e < Block * Block && (mask >> (left * Block + e) & 1)) a[e] = *value, value += LANES;
-            }
-            GSP_UNROLL
-            for (int e = 0; e < BATCH * Block; e++)
-                if (left * Block + e < Block * Block) sum[e % Block] += a[e] * b[e / Block];
-        }
+        for (int e = 0; e < Block * Block; e++)
+            sum[e % Block] += lines.next(static_cast<uint32_t>(mask >> e / 32 * 32), e % 32) * xs[e / Block];
     }
 }
 
@@ -56,7 +65,7 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
     constexpr int LANES = PACKED_LANES<T, Block>;
     int s = static_cast<int>(blockIdx.x * (GROUP_THREADS / LANES) + threadIdx.x / LANES), lane = threadIdx.x % LANES;
     if (s >= p.slices.count) return;
-    const T *x = static_cast<const T *>(product.x), *values = static_cast<const T *>(p.values) + lane;
+    const T *x = static_cast<const T *>(product.x);
     gsp_slice slice = p.slices.slice[s];
     uint32_t steps = p.slices.slice[s + 1].step - slice.step;
     gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
@@ -65,9 +74,10 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
 
     T sum[Block] = {};
     if constexpr (Block == 1)
-        sum[0] = sum_scalar_steps(values + size_t{slice.step} * LANES, columns, steps, x);
+        sum[0] =
+            sum_scalar_steps(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x);
     else
-        sum_block_steps<T, Block>(values + p.starts[s] * LANES, p.masks + slice.step, columns, steps, x, sum);
+        sum_block_steps<T, Block>({p, s, lane}, p.masks + slice.step, columns, steps, x, sum);
     GSP_UNROLL
     for (int i = 0; i < Block; i++)
         if (isnan(sum[i])) sum[i] = sum_without_zeros(p, s, lane, i, x);

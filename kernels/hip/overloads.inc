@@ -11,6 +11,7 @@ __device__ inline scalar sum_without_zeros(const gsp_packed &p, int s, int lane,
     return GSP_TYPED(gsp_sum_without_zeros)(&p, s, lane, i, x);
 }
 
-__device__ __forceinline__ void fetch_block(const gsp_pack_source &source, int64_t k, int size, scalar *to) {
-    GSP_TYPED(gsp_fetch_block)(&source, k, size, to, 1);
+__device__ __forceinline__ void fetch_block(const gsp_pack_source &source, gsp_band_walk &band, int64_t k, int size,
+                                            scalar *to) {
+    GSP_TYPED(gsp_fetch_block)(&source, &band, k, size, to, 1);
 }

@@ -14,12 +14,16 @@ __global__ void __launch_bounds__(GROUP_THREADS) repack(gsp_packed p, gsp_pack_s
     int s = static_cast<int>(blockIdx.x * (GROUP_THREADS / LANES) + threadIdx.x / LANES), lane = threadIdx.x % LANES;
     if (s >= p.slices.count) return;
     uint32_t step = p.slices.slice[s].step, end = p.slices.slice[s + 1].step;
-    int64_t line = int64_t{step} * ELEMENTS;
+    int64_t line = int64_t{step} * ELEMENTS + (Block > 1 ? s / GSP_RUN_SLICES + 1 : 0);
     if (Block > 1 && lane == 0) p.starts[s] = line;
     T *to = static_cast<T *>(p.values) + line * LANES + lane;
-    for (gsp_lane_walk walk = gsp_walk_lane(&p.slices, &source.rows, s, lane); step < end; step++) {
+    if (Block > 1 && s % GSP_RUN_SLICES == 0) to[-LANES] = 0;
+    gsp_lane_walk walk = gsp_walk_lane(&p.slices, &source.rows, s, lane);
+    gsp_band_walk band;
+    gsp_walk_band(&source.scalars, walk.row, Block, &band);
+    for (; step < end; step++) {
         T block[ELEMENTS];
-        fetch_block(source, gsp_walk_step(&walk, &source.rows), Block, block);
+        fetch_block(source, band, gsp_walk_step(&walk, &source.rows), Block, block);
         mask_t mask = Block == 1;
         if constexpr (Block > 1) {
             GSP_UNROLL

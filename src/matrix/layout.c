@@ -4,7 +4,8 @@
 
 enum {
     /* Sorting within more rows pads less, but scatters x and y more. */
-    WINDOW_ROWS = 2048,
+    CPU_WINDOW_SLICES = 64,
+    GPU_WINDOW_SLICES = 128,
     STEPS_PER_PIECE = 64,
     /* Rows below which a compute unit of a GPU idles unless long rows are spread over lanes. */
     ROWS_TO_FILL_A_UNIT = 256,
@@ -13,7 +14,8 @@ enum {
 gsp_packed_lengths gsp_measure_packed(const gsp_slices *m) {
     bool blocked = m->block > 1;
     return (gsp_packed_lengths){
-        .values = (int64_t)m->steps * m->lanes * m->block * m->block,
+        .values = ((int64_t)m->steps * m->block * m->block + (blocked ? gsp_divide_up(m->count, GSP_RUN_SLICES) : 0)) *
+                  m->lanes,
         .masks = blocked ? m->steps : 0,
         .starts = blocked ? m->count : 0,
         .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block : 0,
@@ -36,7 +38,7 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
     gsp_context *context = scratch->context;
     gsp_slices *m = &plan->slices;
     int64_t lanes = (int64_t)m->row_slices * m->lanes, pieces;
-    *fits = lanes <= INT32_MAX - WINDOW_ROWS;
+    *fits = lanes <= INT32_MAX - plan->window;
     if (!*fits) return GSP_OK;
     uint32_t first_split_row, largest_key = (uint32_t)((lanes / plan->window + 1) * GSP_RANKS - 1);
     int32_t *keys, *order;
@@ -64,7 +66,7 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
                                       .lanes = lanes,
                                       .row_slices = (int32_t)gsp_divide_up(layout->rows.rows, lanes),
                                       .piece_entries = STEPS_PER_PIECE * lanes},
-                           .window = WINDOW_ROWS,
+                           .window = lanes * (context->backend->has_own_memory ? GPU_WINDOW_SLICES : CPU_WINDOW_SLICES),
                            .longest_lane = longest_lane(context, &layout->rows, lanes)};
     gsp_slices *m = &plan.slices;
     GSP_TRY(rank_and_sort(scratch, &plan, fits));
@@ -78,7 +80,7 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
     GSP_TRY(gsp_scan(context, plan.steps, m->count, &steps));
     GSP_TRY(gsp_scan(context, plan.words, m->count, &words));
     m->steps = (uint32_t)steps;
-    bool fits_32_bits = (steps + marks + WINDOW_ROWS) * lanes <= UINT32_MAX; /* word offsets, and a GPU's grid */
+    bool fits_32_bits = (steps + marks + GSP_RUN_SLICES) * lanes <= UINT32_MAX; /* word offsets, and a GPU's grid */
     *fits = fits_32_bits && layout->pool.bytes + words * (int64_t)sizeof *m->words + value_bytes(m, type) <= budget;
     if (!*fits) return GSP_OK;
 
@@ -92,17 +94,13 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
 static gsp_status build(gsp_pool *scratch, gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block,
                         bool find_blocks, int64_t budget, bool *fits) {
     layout->rows = *rows;
-    layout->source_of_value = NULL;
+    layout->scalars = find_blocks ? *rows : (gsp_rows){0};
     if (find_blocks) {
         count_blocks_args search;
-        gsp_band_record record = {0};
         GSP_TRY(gsp_count_blocks(scratch, &layout->pool, rows, block, &search, &layout->rows));
-        int64_t values = (int64_t)layout->rows.count * block * block;
-        *fits = values <= rows->count + (int64_t)rows->count / 3; /* else the sample misled */
+        *fits = (int64_t)layout->rows.count * block * block <= 2 * (int64_t)rows->count; /* else the sample misled */
         if (!*fits) return GSP_OK;
-        GSP_TRY(GSP_ALLOCATE(&layout->pool, values, &record.source_of_value));
-        GSP_TRY(gsp_list_blocks(&layout->pool, &search, record, &layout->rows));
-        layout->source_of_value = record.source_of_value;
+        GSP_TRY(gsp_list_blocks(&layout->pool, &search, (gsp_band_record){0}, &layout->rows));
     }
     return slice_rows(scratch, layout, type, block, budget, fits);
 }

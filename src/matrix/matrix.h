@@ -10,8 +10,7 @@ typedef struct gsp_layout {
     gsp_pool pool;
     int64_t users;
     gsp_slices slices;
-    gsp_rows rows;
-    const int32_t *source_of_value; /* for blocks found in a scalar matrix */
+    gsp_rows rows, scalars; /* see gsp_pack_source */
 } gsp_layout;
 
 typedef struct gsp_pattern {

@@ -7,8 +7,8 @@
 static gsp_status repack(gsp_matrix *matrix, gsp_op op) {
     const gsp_packing *packing = &matrix->packing[op];
     if (!packing->layout) return GSP_OK;
-    gsp_pack_source source = {matrix->values.type, packing->layout->rows, gsp_matrix_blocks(matrix, op),
-                              packing->layout->source_of_value};
+    gsp_pack_source source = {matrix->values.type, packing->layout->rows, packing->layout->scalars,
+                              gsp_matrix_blocks(matrix, op)};
     return matrix->context->backend->repack(matrix->context, &packing->packed, &source);
 }
 
@@ -28,6 +28,18 @@ void gsp_matrix_unpack(gsp_matrix *matrix, gsp_op op) {
     packing->layout = NULL;
 }
 
+/* What an index costs a product, in bytes of values. From memory that is its size. From a CPU's cache, where bytes are
+ * cheap, it is the gather that the index causes, so blocks pay at a lower fill. */
+static size_t index_cost(const gsp_matrix *matrix) {
+    enum {
+        NEAR_INDEX_BYTES = 2,
+        GATHER_BYTES = 8,
+        CACHED_BYTES = 16 << 20
+    };
+    bool cached = !matrix->context->backend->has_own_memory && gsp_matrix_descriptor_bytes(matrix) <= CACHED_BYTES;
+    return cached ? GATHER_BYTES : NEAR_INDEX_BYTES;
+}
+
 static gsp_status guess_hidden_block_size(const gsp_matrix *matrix, const gsp_rows *rows, int32_t *size) {
     const gsp_pattern *pattern = matrix->pattern;
     *size = 1;
@@ -36,7 +48,8 @@ static gsp_status guess_hidden_block_size(const gsp_matrix *matrix, const gsp_ro
     bool sorted, unique = pattern->unique;
     gsp_status status = pattern->sorted ? GSP_OK : gsp_check_order(&scratch, rows, NULL, &sorted, &unique);
     /* A found block has one source for each value, so none for a duplicate. */
-    if (status == GSP_OK && unique) status = gsp_guess_block_size(&scratch, rows, matrix->values.type, size);
+    if (status == GSP_OK && unique)
+        status = gsp_guess_block_size(&scratch, rows, matrix->values.type, index_cost(matrix), size);
     gsp_pool_clear(&scratch);
     return status;
 }

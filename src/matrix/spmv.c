@@ -46,11 +46,12 @@ static gsp_status multiply(gsp_matrix *matrix, gsp_op op, gsp_path path, const g
 }
 
 /* Kernels take contiguous device vectors of whole blocks. Returns the vector itself where it is one, else staging. */
-static gsp_status reach(const gsp_matrix *matrix, gsp_path path, gsp_stage stage, gsp_dense vector, bool read,
-                        gsp_dense *usable) {
+static gsp_status reach(const gsp_matrix *matrix, gsp_op op, gsp_path path, gsp_stage stage, gsp_dense vector,
+                        bool read, gsp_dense *usable) {
     gsp_context *context = matrix->context;
     const gsp_vendor *vendor = path == GSP_PATH_VENDOR ? context->backend->vendor : NULL;
-    int32_t size = matrix->pattern->block_size, padding = size == 1 ? 0 : (size - (int32_t)vector.rows % size) % size;
+    int32_t size = path == GSP_PATH_PACKED ? matrix->packing[op].packed.slices.block : matrix->pattern->block_size;
+    int32_t padding = size == 1 ? 0 : (size - (int32_t)vector.rows % size) % size;
     *usable = vector;
     if (vector.memory == GSP_DEVICE && gsp_view_is_contiguous(vector) && padding == 0 &&
         (!vendor || (uintptr_t)vector.data % vendor->vector_alignment == 0))
@@ -68,12 +69,12 @@ static gsp_status multiply_column(gsp_matrix *matrix, gsp_op op, double alpha, g
     gsp_context *context = matrix->context;
     gsp_path path = gsp_matrix_path(matrix, op);
     gsp_dense usable_x, usable_y;
-    GSP_TRY(reach(matrix, path, GSP_STAGE_Y, y, beta != 0, &usable_y));
+    GSP_TRY(reach(matrix, op, path, GSP_STAGE_Y, y, beta != 0, &usable_y));
     /* The vendors disagree on empty shapes and on alpha == 0, so those never reach them. */
     if (alpha == 0 || x.rows == 0 || !matrix->values.rows) {
         GSP_TRY(GSP_RUN_TYPED(context, scale_value, y.type, y.rows, .y = usable_y.data, .beta = beta));
     } else {
-        GSP_TRY(reach(matrix, path, GSP_STAGE_X, x, true, &usable_x));
+        GSP_TRY(reach(matrix, op, path, GSP_STAGE_X, x, true, &usable_x));
         GSP_TRY(multiply(matrix, op, path, &(gsp_product){y.type, alpha, beta, usable_x.data, usable_y.data}));
     }
     return usable_y.data == y.data ? GSP_OK : gsp_view_copy(context, usable_y, y);

@@ -37,25 +37,29 @@ int32_t gsp_cheapest_block_size(const int64_t *entries, const int64_t *blocks, s
     return cheapest;
 }
 
-gsp_status gsp_guess_block_size(gsp_pool *scratch, const gsp_rows *scalars, gsp_type type, int32_t *size) {
+gsp_status gsp_guess_block_size(gsp_pool *scratch, const gsp_rows *scalars, gsp_type type, size_t index_bytes,
+                                int32_t *size) {
     enum {
         SIZES = GSP_MAX_PACKED_BLOCK - 1,
         MOST_SAMPLES = 64,
         ROWS_PER_SAMPLE = 256,
-        NEAR_INDEX_BYTES = 2
+        ROW_THAT_REPAYS_COPIES = 16
     };
     int32_t samples = (int32_t)gsp_min(MOST_SAMPLES, 3 + scalars->rows / ROWS_PER_SAMPLE), count = SIZES * samples;
+    /* Blocks that do not divide the shape make every product copy its vectors. */
+    int64_t extent = gsp_max(scalars->rows, scalars->cols);
+    bool allow_ragged = scalars->count >= ROW_THAT_REPAYS_COPIES * extent;
     gsp_band_sample *on_device, sample[SIZES * MOST_SAMPLES];
     GSP_TRY(GSP_ALLOCATE(scratch, count, &on_device));
-    GSP_TRY(
-        GSP_RUN(scratch->context, sample_blocks, count, .scalars = *scalars, .samples = samples, .sample = on_device));
+    GSP_TRY(GSP_RUN(scratch->context, sample_blocks, count, .scalars = *scalars, .samples = samples,
+                    .allow_ragged = allow_ragged, .sample = on_device));
     GSP_TRY(gsp_fetch(scratch->context, sample, on_device, count * (int64_t)sizeof *sample));
     int64_t entries[GSP_MAX_PACKED_BLOCK + 1] = {0}, blocks[GSP_MAX_PACKED_BLOCK + 1] = {0};
     for (int32_t i = 0; i < count; i++) {
         entries[2 + i / samples] += sample[i].entries;
         blocks[2 + i / samples] += sample[i].blocks;
     }
-    *size = gsp_cheapest_block_size(entries, blocks, gsp_type_bytes(type), NEAR_INDEX_BYTES);
+    *size = gsp_cheapest_block_size(entries, blocks, gsp_type_bytes(type), index_bytes);
     return GSP_OK;
 }
 

@@ -15,7 +15,8 @@ gsp_status gsp_list_blocks(gsp_pool *pool, count_blocks_args *search, gsp_band_r
 int32_t gsp_cheapest_block_size(const int64_t *entries, const int64_t *blocks, size_t value_bytes, size_t index_bytes);
 
 /* From a sample of the rows: the size of the blocks that the packed form should use, or 1. */
-gsp_status gsp_guess_block_size(gsp_pool *scratch, const gsp_rows *scalars, gsp_type type, int32_t *size);
+gsp_status gsp_guess_block_size(gsp_pool *scratch, const gsp_rows *scalars, gsp_type type, size_t index_bytes,
+                                int32_t *size);
 
 /* The ascending offsets of the diagonals that hold entries. */
 gsp_status gsp_find_diagonals(gsp_pool *scratch, const gsp_coordinates *list, int32_t row_factor, gsp_diagonals *dia);

@@ -88,7 +88,8 @@ static int64_t stored_work(const gsp_rows *rows, int64_t block) {
 }
 
 static int64_t packed_work(const gsp_slices *m) {
-    return ((int64_t)m->steps * m->block + m->count) * m->block * m->lanes;
+    int64_t values = (int64_t)m->steps * m->lanes * m->block * m->block;
+    return (m->block == 1 ? values : values / 2) + (int64_t)m->count * m->lanes * m->block; /* blocks gather less */
 }
 
 static gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,

@@ -11,4 +11,9 @@ static inline uint64_t next_random(uint64_t *state) {
     return z ^ z >> 31;
 }
 
+/* In [0, 1). */
+static inline double random_fraction(uint64_t *state) {
+    return (double)(next_random(state) >> 11) / (double)((uint64_t)1 << 53);
+}
+
 #endif

@@ -1,0 +1,59 @@
+"""Running the benchmark's programs, and printing what they measured."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+CORES = len(os.sched_getaffinity(0))
+
+Results = dict[str, dict[str, float]]  # by library, then by variant
+
+
+@dataclass(frozen=True)
+class Command:
+    words: Sequence[str | Path]
+    environment: dict[str, str] = field(default_factory=dict)
+    ranks: int = 0  # under mpirun, if not 0
+
+    def with_arguments(self, *arguments: str | Path) -> "Command":
+        return replace(self, words=[*self.words, *arguments])
+
+
+def run(command: Command) -> Results:
+    if command.ranks:
+        launcher = ["mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "-n", str(command.ranks)]
+        threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    else:
+        launcher, threads = [], {"OMP_PROC_BIND": "spread"}
+    environment = os.environ | threads | command.environment
+    done = subprocess.run([*launcher, *command.words], env=environment, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command.words[0]} failed with status {done.returncode}")
+    results: Results = {}
+    for library, variant, value in (line.split("\t") for line in done.stdout.splitlines()):
+        results.setdefault(library, {})[variant] = float(value)
+    return results
+
+
+def best_of(commands: Sequence[Command], rounds: int) -> Results:
+    """Runs the commands in turn, so that a slow spell of the machine does not fall on one library."""
+    best: Results = {}
+    for command in list(commands) * rounds:
+        for library, variants in run(command).items():
+            known = best.setdefault(library, {})
+            known.update({variant: min(value, known.get(variant, value)) for variant, value in variants.items()})
+    return best
+
+
+def microseconds(seconds: float) -> str:
+    return f"{seconds * 1e6:,.{0 if seconds >= 1e-4 else 1}f}"
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(len(cell) for cell in column) for column in zip(header, *rows)]
+    for row in [header, ["-" * width for width in widths], *rows]:
+        print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")
+    print()

@@ -1,0 +1,89 @@
+/* spmv_gpusparse PROBLEM DEVICE: times our product before and after optimising, and what optimising costs.
+ * Under a simulator's trace (AMDSIM_TRACE) it instead does each step once, and labels that part of the trace. */
+#include "library.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gsp_context *context;
+    gsp_matrix *matrix;
+    gsp_dense x, y, values;
+} state;
+
+static void multiply(void *user) {
+    const state *s = user;
+    must(gsp_spmv(s->matrix, GSP_NORMAL, 1, s->x, 0, s->y));
+}
+
+static void repack(void *user) {
+    const state *s = user;
+    gsp_dense values;
+    must(gsp_matrix_edit_begin(s->matrix, &values));
+    must(gsp_matrix_edit_end(s->matrix));
+}
+
+static void update(void *user) {
+    const state *s = user;
+    must(gsp_matrix_update(s->matrix, s->values));
+}
+
+static void optimize(void *user) {
+    const state *s = user;
+    must(gsp_matrix_optimize(s->matrix, 0));
+}
+
+static double finish(double start, void *user) {
+    must(gsp_context_wait(((const state *)user)->context));
+    return bench_now() - start;
+}
+
+static void label_trace(const char *trace, const char *name) {
+    FILE *file = fopen(trace, "a");
+    bench_require(file && fprintf(file, "step\t%s\n", name) > 0 && fclose(file) == 0, trace);
+}
+
+static void measure(const char *name, bench_call *call, state *s) {
+    const char *trace = getenv("AMDSIM_TRACE");
+    finish(0, s);
+    if (trace) label_trace(trace, name);
+    double start = bench_now();
+    call(s);
+    double first = finish(start, s);
+    if (trace) label_trace(trace, "other");
+    /* Only the first optimisation does anything. */
+    if (!trace) bench_report("gpusparse", name, call == optimize ? first : bench_time(call, finish, s));
+}
+
+static void check(const bench_problem *p, const state *s) {
+    must(gsp_dense_copy(s->context, s->y, gsp_host_vector(p->y, p->csr.rows)));
+    bench_check(p, p->y, 0, p->csr.rows);
+}
+
+int main(int argc, char **argv) {
+    bench_require(argc == 3, "usage: spmv_gpusparse PROBLEM DEVICE");
+    bench_problem p = bench_load(argv[1]);
+    const bench_matrix *m = p.declares_blocks ? &p.bsr : &p.csr;
+    state s = {.x = gsp_host_vector(p.x, p.csr.cols),
+               .y = gsp_host_vector(p.y, p.csr.rows),
+               .values = gsp_host_vector(m->values, value_count(m))};
+    must(gsp_context_create(argv[2], &s.context));
+    if (strncmp(argv[2], "cpu", 3) != 0) { /* on the CPU we get the same vectors as the peers */
+        s.x = upload_vector(s.context, p.x, p.csr.cols);
+        s.y = upload_vector(s.context, p.y, p.csr.rows);
+        must(gsp_dense_pin(s.context, &s.values));
+    }
+    s.matrix = upload(s.context, m);
+    multiply(&s);
+    measure("plain", multiply, &s);
+    check(&p, &s);
+    measure("optimize", optimize, &s);
+    measure("repack", repack, &s);
+    measure("update", update, &s);
+    measure("optimized", multiply, &s);
+    check(&p, &s);
+    gsp_matrix_info info;
+    must(gsp_matrix_get_info(s.matrix, &info));
+    bench_report("gpusparse", "memory", (double)info.total_bytes / (double)info.descriptor_bytes);
+}

@@ -1,0 +1,159 @@
+/* spmv_hip PROBLEM, spmv_cuda PROBLEM: the vendor's library called directly, in each of its formats and with its own
+ * analysis, and the device's copy bandwidth. */
+#include "bench.h"
+
+#include "hip/portability.h"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+#ifdef GSP_FOR_CUDA
+#define DISABLE_CUSPARSE_DEPRECATED
+#include <cusparse.h>
+#else
+#include <rocsparse/rocsparse.h>
+#endif
+
+namespace {
+
+const double one = 1, zero = 0;
+
+template <typename Status>
+void must(Status status) {
+    bench_require(status == 0, "the GPU runtime or the vendor's library");
+}
+
+/* With room after it: rocSPARSE's adaptive kernel reads past the row pointers. */
+template <typename T>
+T *to_device(const T *host, size_t count) {
+    T *device = nullptr;
+    must(GPU(Malloc)(&device, (count + 64) * sizeof(T)));
+    if (host) must(GPU(Memcpy)(device, host, count * sizeof(T), GPU(MemcpyHostToDevice)));
+    return device;
+}
+
+bench_matrix to_device(bench_matrix m) {
+    if (m.block == 0) return m;
+    m.ptr = to_device(m.ptr, m.rows + 1);
+    m.col = to_device(m.col, m.count);
+    m.values = to_device(m.values, size_t(m.count) * m.block * m.block);
+    return m;
+}
+
+double time_on_device(std::function<void()> call) {
+    return bench_time([](void *user) { (*static_cast<std::function<void()> *>(user))(); },
+                      [](double start, void * /*user*/) { return must(GPU(DeviceSynchronize)()), bench_now() - start; },
+                      &call);
+}
+
+struct session {
+    bench_problem host, device;
+
+    void measure(const char *library, const char *variant, const std::function<void()> &call) const {
+        bench_report(library, variant, time_on_device(call));
+        must(GPU(Memcpy)(host.y, device.y, host.csr.rows * sizeof(double), GPU(MemcpyDeviceToHost)));
+        bench_check(&host, host.y, 0, host.csr.rows);
+    }
+};
+
+#ifdef GSP_FOR_CUDA
+void measure_generic(const session &s, cusparseHandle_t handle, cusparseSpMatDescr_t a, cusparseSpMVAlg_t algorithm,
+                     const char *variant) {
+    const auto op = CUSPARSE_OPERATION_NON_TRANSPOSE;
+    cusparseDnVecDescr_t x, y;
+    size_t bytes;
+    must(cusparseCreateDnVec(&x, s.host.csr.cols, s.device.x, CUDA_R_64F));
+    must(cusparseCreateDnVec(&y, s.host.csr.rows, s.device.y, CUDA_R_64F));
+    must(cusparseSpMV_bufferSize(handle, op, &one, a, x, &zero, y, CUDA_R_64F, algorithm, &bytes));
+    void *buffer = to_device<char>(nullptr, bytes);
+    if (algorithm != CUSPARSE_SPMV_SELL_ALG1)
+        must(cusparseSpMV_preprocess(handle, op, &one, a, x, &zero, y, CUDA_R_64F, algorithm, buffer));
+    s.measure("cuSPARSE", variant,
+              [&] { must(cusparseSpMV(handle, op, &one, a, x, &zero, y, CUDA_R_64F, algorithm, buffer)); });
+}
+
+/* Slices of 32 rows, each stored by column and padded with the column -1. */
+void measure_sliced_ell(const session &s, cusparseHandle_t handle) {
+    constexpr int HEIGHT = 32;
+    const bench_matrix &m = s.host.csr;
+    std::vector<int32_t> starts = {0}, col;
+    std::vector<double> values;
+    for (int top = 0; top < m.rows; top += HEIGHT) {
+        for (int i = top; i < std::min(top + HEIGHT, m.rows); i++) {
+            col.resize(std::max(col.size(), size_t(starts.back()) + size_t(m.ptr[i + 1] - m.ptr[i]) * HEIGHT), -1);
+            values.resize(col.size());
+            for (int k = m.ptr[i], at = starts.back() + i - top; k < m.ptr[i + 1]; k++, at += HEIGHT)
+                col[at] = m.col[k], values[at] = m.values[k];
+        }
+        starts.push_back(int32_t(col.size()));
+    }
+    cusparseSpMatDescr_t a;
+    must(cusparseCreateSlicedEll(&a, m.rows, m.cols, m.count, starts.back(), HEIGHT,
+                                 to_device(starts.data(), starts.size()), to_device(col.data(), col.size()),
+                                 to_device(values.data(), values.size()), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                 CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+    measure_generic(s, handle, a, CUSPARSE_SPMV_SELL_ALG1, "sliced ell");
+}
+
+void measure_vendor(const session &s) {
+    const bench_matrix &csr = s.device.csr, &bsr = s.device.bsr;
+    cusparseHandle_t handle;
+    cusparseMatDescr_t general;
+    must(cusparseCreate(&handle));
+    must(cusparseCreateMatDescr(&general));
+    for (cusparseSpMVAlg_t algorithm : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2}) {
+        cusparseSpMatDescr_t a;
+        must(cusparseCreateCsr(&a, csr.rows, csr.cols, csr.count, csr.ptr, csr.col, csr.values, CUSPARSE_INDEX_32I,
+                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+        measure_generic(s, handle, a, algorithm, algorithm == CUSPARSE_SPMV_CSR_ALG1 ? "csr alg1" : "csr alg2");
+    }
+    measure_sliced_ell(s, handle);
+    if (bsr.block)
+        s.measure("cuSPARSE", "bsr", [&] {
+            must(cusparseDbsrmv(handle, CUSPARSE_DIRECTION_ROW, CUSPARSE_OPERATION_NON_TRANSPOSE, bsr.rows, bsr.cols,
+                                bsr.count, &one, general, bsr.values, bsr.ptr, bsr.col, bsr.block, s.device.x, &zero,
+                                s.device.y));
+        });
+}
+#else
+void measure_vendor(const session &s) {
+    const bench_matrix &csr = s.device.csr, &bsr = s.device.bsr;
+    const auto op = rocsparse_operation_none;
+    rocsparse_handle handle;
+    rocsparse_mat_descr general;
+    rocsparse_mat_info adaptive;
+    must(rocsparse_create_handle(&handle));
+    must(rocsparse_create_mat_descr(&general));
+    must(rocsparse_create_mat_info(&adaptive));
+    must(rocsparse_dcsrmv_analysis(handle, op, csr.rows, csr.cols, csr.count, general, csr.values, csr.ptr, csr.col,
+                                   adaptive));
+    for (rocsparse_mat_info info : {adaptive, rocsparse_mat_info{}})
+        s.measure("rocSPARSE", info ? "csr adaptive" : "csr", [&] {
+            must(rocsparse_dcsrmv(handle, op, csr.rows, csr.cols, csr.count, &one, general, csr.values, csr.ptr,
+                                  csr.col, info, s.device.x, &zero, s.device.y));
+        });
+    if (bsr.block)
+        s.measure("rocSPARSE", "bsr", [&] {
+            must(rocsparse_dbsrmv(handle, rocsparse_direction_row, op, bsr.rows, bsr.cols, bsr.count, &one, general,
+                                  bsr.values, bsr.ptr, bsr.col, bsr.block,
+#if ROCSPARSE_VERSION_MAJOR >= 3
+                                  nullptr,
+#endif
+                                  s.device.x, &zero, s.device.y));
+        });
+}
+#endif
+
+} // namespace
+
+int main(int argc, char **argv) {
+    session s = {bench_load(argc > 1 ? argv[1] : nullptr), {}};
+    const bench_matrix &m = s.host.csr;
+    s.device = {to_device(m), to_device(s.host.bsr), false, to_device(s.host.x, m.cols), to_device(s.host.y, m.rows)};
+    measure_vendor(s);
+    size_t bytes = m.count * sizeof(double);
+    double *copy = to_device<double>(nullptr, m.count);
+    double seconds =
+        time_on_device([&] { must(GPU(MemcpyAsync)(copy, s.device.csr.values, bytes, GPU(MemcpyDeviceToDevice))); });
+    bench_report("floor", "read the values", seconds / 2); /* a copy moves them twice */
+}

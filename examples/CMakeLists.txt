@@ -4,3 +4,12 @@ foreach(source ${examples})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE gpusparse::gpusparse m)
 endforeach()
+
+if(GSP_BUILD_TESTS)
+  foreach(device cpu ${gsp_gpu_backends})
+    gsp_add_example_test(minimal ${device})
+    set_tests_properties(${device}.example.minimal PROPERTIES PASS_REGULAR_EXPRESSION
+                         "^y = 3 5 6 8\ny = 4 5 6 8\ny = 5 5 6 8\n$")
+    gsp_add_example_test(time_steps ${device} 12)
+  endforeach()
+endif()

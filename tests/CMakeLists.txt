@@ -19,13 +19,19 @@ if(NOT EXISTS ${locales}/tr_TR.UTF-8/LC_NUMERIC)
   execute_process(COMMAND localedef -i tr_TR -f UTF-8 ${locales}/tr_TR.UTF-8 OUTPUT_QUIET ERROR_QUIET)
 endif()
 
-function(gsp_add_test name device)
+# Runs `program` with the device's name and then any further arguments.
+function(gsp_add_test name device program)
   string(REPLACE ":" "-" prefix ${device})
   string(REGEX REPLACE ":.*" "" backend ${device})
-  add_test(NAME ${prefix}.${name} COMMAND ${ARGN} ${device})
+  add_test(NAME ${prefix}.${name} COMMAND ${program} ${device} ${ARGN})
   # Tests run side by side, where threads that spin while they wait would starve each other.
-  set_tests_properties(${prefix}.${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77 TIMEOUT 600
-                       ENVIRONMENT "GSP_TEST_DATA=${GSP_TEST_DATA};LOCPATH=${locales};OMP_WAIT_POLICY=passive")
+  set_tests_properties(${prefix}.${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
+                       "GSP_TEST_DATA=${GSP_TEST_DATA};LOCPATH=${PROJECT_BINARY_DIR}/tests/locales;OMP_WAIT_POLICY=passive")
+endfunction()
+
+function(gsp_add_example_test example device)
+  gsp_add_test(example.${example} ${device} ${example} ${ARGN})
+  set_tests_properties(${device}.example.${example} PROPERTIES SKIP_REGULAR_EXPRESSION "${device}: no d(river|evice)")
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
@@ -50,3 +56,17 @@ foreach(backend ${gsp_gpu_backends})
   target_link_libraries(test.backends.${backend} PRIVATE test_support ${gsp_${backend}_libraries} stdc++)
   gsp_add_test(backends.gpu ${backend} test.backends.${backend})
 endforeach()
+
+if(GSP_BUILD_PROGRAM)
+  foreach(device cpu ${gsp_gpu_backends})
+    gsp_add_test(cli ${device} ${CMAKE_CURRENT_SOURCE_DIR}/cli/check $<TARGET_FILE:gpusparse_program>)
+  endforeach()
+endif()
+
+if(GSP_INSTALL)
+  foreach(route installed archive fetched readme)
+    add_test(NAME packaging.${route}
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check ${route} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+    set_tests_properties(packaging.${route} PROPERTIES LABELS packaging RESOURCE_LOCK install_manifest)
+  endforeach()
+endif()

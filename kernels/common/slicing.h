@@ -141,14 +141,14 @@ GSP_INLINE void index_lane(const index_lane_args *a, int64_t i) {
     if (slice.column == GSP_SLICE_DIAGONAL) return;
     uint32_t *words = m->words + slice.word + gsp_lead_words(slice.column, m->lanes);
     gsp_lane_walk walk = gsp_walk_lane(m, &a->rows, s, lane);
-    int32_t steps = (int32_t)(m->slice[s + 1].step - slice.step), col = (int32_t)gsp_max(slice.column, 0);
-    for (int32_t step = 0, lanes = m->lanes; step < steps; step++) {
-        int64_t k = gsp_walk_step(&walk, &a->rows);
-        if (k >= 0) col = a->rows.index[k];
+    int64_t lanes = m->lanes, end = (m->slice[s + 1].step - slice.step) * lanes, at = lane;
+    int32_t col = (int32_t)gsp_max(slice.column, 0);
+    for (int64_t k = walk.next; at < end; at += lanes, k += walk.stride) {
+        if (k < walk.end) col = a->rows.index[k];
         if (slice.column == GSP_SLICE_FAR)
-            words[step * lanes + lane] = (uint32_t)col;
+            words[at] = (uint32_t)col;
         else
-            ((gsp_half_word *)words)[step * lanes + lane] = (uint16_t)(col - slice.column);
+            ((gsp_half_word *)words)[at] = (uint16_t)(col - slice.column);
     }
 }
 

@@ -11,11 +11,17 @@ GSP_INLINE void GSP_TYPED(gsp_fetch_band_row)(const gsp_pack_source *source, gsp
     const gsp_rows *m = &source->scalars;
     const scalar *values = (const scalar *)source->blocks.values;
     int64_t k = band->next[i], end = band->end[i];
+    if (!m->source && k + size <= end && m->index[k] == left && m->index[k + size - 1] == left + size - 1) {
+        GSP_UNROLL
+        for (int j = 0; j < size; j++)
+            to[(j * size + i) * stride] = values[k + j];
+        band->next[i] += size;
+        return;
+    }
     if (k < end && m->index[k] < left) k = gsp_gallop(m->index, k, end, left); /* a piece's lanes skip blocks */
-    bool full = k + size <= end && m->index[k + size - 1] == left + size - 1;
     GSP_UNROLL
     for (int j = 0; j < size; j++) {
-        bool stored = full || (k < end && m->index[k] == left + j);
+        bool stored = k < end && m->index[k] == left + j;
         to[(j * size + i) * stride] = stored ? values[m->source ? m->source[k] : k] : 0;
         k += stored;
     }

@@ -61,6 +61,11 @@ GSP_INLINE void GSP_TYPED(sum_steps)(int block, int32_t kind, const gsp_packed *
     const scalar *values = (const scalar *)p->values + (block == 1 ? slice.step : p->starts[s]) * LANES;
     if (kind == 0) x += (size_t)slice.column * (size_t)block;
     for (int64_t step = slice.step, end = p->slices.slice[s + 1].step; step < end; step++) {
+        if (kind == GSP_SLICE_FAR &&
+            block == 1) { /* scattered reads need x in the cache, so keep the matrix out of it */
+            __builtin_prefetch(values + 16 * LANES, 0, 0);
+            __builtin_prefetch(words + 16 * LANES, 0, 0);
+        }
         if (block == 1 || p->masks[step] == gsp_full_mask(block))
             values = GSP_TYPED(add_step)(block, kind, gsp_full_mask(block), values, words, x, sum);
         else
@@ -118,9 +123,8 @@ NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, const gsp_pr
             int64_t row = is_piece ? -1 : gsp_lane_row(&p->slices, p->slices.slice[s], lane);
             scalar sum = GSP_TYPED(gsp_sum_without_zeros)(p, s, lane, i, product->x);
             total += sum;
-            if (row >= 0)
-                GSP_TYPED(gsp_store)
-                ((scalar *)product->y + row * block + i, sum, (scalar)product->alpha, (scalar)product->beta);
+            if (row >= 0) GSP_TYPED(gsp_store)
+            ((scalar *)product->y + row * block + i, sum, (scalar)product->alpha, (scalar)product->beta);
         }
         if (is_piece) GSP_TYPED(gsp_store_piece)(p, product, s, block, i, total);
     }

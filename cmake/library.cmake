@@ -20,7 +20,7 @@ function(gsp_add_objects name)
   set(gsp_objects ${gsp_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS src/core/*.c src/dense/*.c src/matrix/*.c src/io/*.c src/backends/cpu/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/core/*.c src/dense/*.c src/batch/*.c src/matrix/*.c src/io/*.c src/backends/cpu/*.c)
 gsp_add_objects(gsp_common ${sources})
 target_include_directories(gsp_common SYSTEM PRIVATE ${GSP_CBLAS_INCLUDE_DIR})
 target_link_libraries(gsp_common PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
@@ -29,12 +29,12 @@ target_compile_definitions(gsp_common PRIVATE GSP_VERSION_TEXT="${PROJECT_VERSIO
 macro(gsp_add_simd_level level vector_bytes)
   gsp_add_objects(gsp_${level} kernels/cpu/kernels.c)
   target_compile_definitions(gsp_${level} PRIVATE GSP_SIMD=${level} GSP_VECTOR_BYTES=${vector_bytes})
-  target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
+  target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast -fno-math-errno $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
                          $<$<C_COMPILER_ID:GNU>:-fno-code-hoisting>) # hoisting spills the packed kernels' indices
 endmacro()
 set(GSP_PORTABLE_VECTOR_BYTES 16 CACHE STRING "64 tests the AVX-512 level's vector width on any processor")
 mark_as_advanced(GSP_PORTABLE_VECTOR_BYTES)
-gsp_add_simd_level(portable ${GSP_PORTABLE_VECTOR_BYTES} -Wno-psabi)
+gsp_add_simd_level(portable  ${GSP_PORTABLE_VECTOR_BYTES} -Wno-psabi)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gsp_add_simd_level(avx2 32 -mavx2 -mfma -mbmi2)
   gsp_add_simd_level(avx512 64 -mavx512f -mavx512vl -mavx512dq -mfma -mbmi2)

@@ -24,7 +24,7 @@ typedef enum gsp_status {
     GSP_ERROR_MEMORY,      /* host or device memory ran out */
     GSP_ERROR_STATE,       /* not now: inside an open edit, or during a graph capture */
     GSP_ERROR_NOT_BUILT,   /* this build lacks the back end, or code for this chip */
-    GSP_ERROR_NO_DRIVER,   /* the GPU's driver is missing or too old */
+    GSP_ERROR_NO_DRIVER,   /* the GPU's driver is missing */
     GSP_ERROR_NO_DEVICE,   /* there is no such device */
     GSP_ERROR_DEVICE,      /* the GPU runtime or the vendor's library failed */
     GSP_ERROR_FILE,        /* a file cannot be opened, read or written */
@@ -84,6 +84,7 @@ GSP_API void gsp_context_destroy(gsp_context *context);
 GSP_API gsp_status gsp_context_get_info(const gsp_context *context, gsp_device_info *info);
 
 /* Queues later work on `stream`, a hipStream_t or cudaStream_t, after the work queued so far. Does not wait.
+ * Set it before a graph capture begins.
  * The stream must live until it is replaced or no more work is queued. The cpu back end takes only NULL. */
 GSP_API gsp_status gsp_context_set_stream(gsp_context *context, void *stream);
 GSP_API gsp_status gsp_context_get_stream(const gsp_context *context, void **stream);

@@ -29,6 +29,13 @@ GSP_API gsp_dense gsp_dense_view(const void *data, gsp_type type, gsp_memory mem
 #define gsp_host_matrix(data, rows, cols, ld) gsp_dense_view(data, GSP_TYPE_OF(data), GSP_HOST, rows, cols, ld)
 #define gsp_device_matrix(data, rows, cols, ld) gsp_dense_view(data, GSP_TYPE_OF(data), GSP_DEVICE, rows, cols, ld)
 
+/* Views of a part, or of the transpose. They cost nothing, own nothing, and nest. */
+GSP_API gsp_status gsp_dense_block(gsp_dense dense, int64_t row, int64_t col, int64_t rows, int64_t cols,
+                                   gsp_dense *block);
+GSP_API gsp_status gsp_dense_row(gsp_dense dense, int64_t row, gsp_dense *view);
+GSP_API gsp_status gsp_dense_column(gsp_dense dense, int64_t col, gsp_dense *view);
+GSP_API gsp_dense gsp_dense_transposed(gsp_dense dense);
+
 /* Allocates a column-major matrix of zeros. GSP_HOST gives pinned memory, which a GPU copies fastest. */
 GSP_API gsp_status gsp_dense_create(gsp_context *context, gsp_type type, gsp_memory memory, int64_t rows, int64_t cols,
                                     gsp_dense *dense);

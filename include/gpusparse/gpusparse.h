@@ -8,10 +8,15 @@
 #ifndef GPUSPARSE_H
 #define GPUSPARSE_H
 
+#include "arithmetic.h"
+#include "assembly.h"
+#include "batch.h"
 #include "core.h"
 #include "dense.h"
+#include "extraction.h"
 #include "formats.h"
 #include "io.h"
 #include "matrix.h"
+#include "products.h"
 
 #endif

@@ -15,6 +15,8 @@ typedef struct gsp_read_options {
     gsp_format format;
     int32_t block_size;                            /* for BSR; 0 means the file's, or else the natural one */
     gsp_order block_order;                         /* for BSR; 0 means by row */
+    int64_t max_bytes;                             /* as in gsp_conversion */
+    bool ignore_blocks;                            /* take the entries as listed, whatever blocks the file declares */
     void (*progress)(double fraction, void *user); /* called about once per 65536 entries */
     void *user;
     uint64_t reserved[4];

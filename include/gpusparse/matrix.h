@@ -26,7 +26,8 @@ GSP_API gsp_status gsp_matrix_upload_dia(gsp_context *context, const gsp_dia *di
 GSP_API gsp_status gsp_matrix_upload_dense(gsp_context *context, gsp_dense dense, gsp_matrix **matrix);
 
 /* Validates the pattern and borrows the caller's device arrays, which may start at any element of a larger buffer and
- * must outlive the matrix. Indices that are 64-bit or 1-based are copied. The pattern must not change. The caller may
+ * must outlive the matrix; the index arrays also whatever shares its pattern or is planned from it.
+ * Indices that are 64-bit or 1-based are copied. The pattern must not change. The caller may
  * change the values at any time until the matrix is optimised, and from then on only inside an edit or by an update,
  * which writes to the caller's array. Waits. */
 GSP_API gsp_status gsp_matrix_wrap_csr(gsp_context *context, const gsp_csr *csr, gsp_matrix **matrix);
@@ -78,8 +79,9 @@ GSP_API gsp_status gsp_matrix_edit_end(gsp_matrix *matrix);
 /* ---- Multiplying ---- */
 
 /* y = alpha op(matrix) x + beta y. beta == 0 never reads y, and alpha == 0 reads neither x nor the matrix.
- * x and y must not overlap. The same input gives the same bits. Whether a stored zero passes on a NaN or an infinity
- * in x is unspecified; an entry that is not stored never does.
+ * x and y may have several columns, for which the matrix is read once, and must not overlap. The same input gives the
+ * same bits. Whether a stored zero passes on a NaN or an infinity in x is unspecified; an entry that is not stored
+ * never does.
  *
  * Waits if x or y is on the host. The first product of a kind may allocate and wait. Later ones on device views do
  * neither, and can be captured in a graph. */

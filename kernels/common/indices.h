@@ -79,17 +79,18 @@ GSP_INLINE void expand_rows(const expand_rows_args *a, int64_t chunk) {
     }
 }
 
-/* The sorted rows of the entries to a chunk of the rows + 1 pointers. */
+/* The sorted rows of the entries, counted from `first`, to a chunk of the rows + 1 pointers. */
 typedef struct {
     const int32_t *row;
     int32_t rows, count;
     int32_t *ptr;
+    int32_t first;
 } compress_rows_args;
 
 GSP_INLINE void compress_rows(const compress_rows_args *a, int64_t chunk) {
     int64_t i = chunk * GSP_CHUNK, end = gsp_min(i + GSP_CHUNK, (int64_t)a->rows + 1);
     for (int64_t k = gsp_lower_bound(a->row, 0, a->count, i); i < end; i++) {
-        k = gsp_gallop(a->row, k, a->count, i);
+        k = gsp_gallop(a->row, k, a->count, i + a->first);
         a->ptr[i] = (int32_t)k;
     }
 }
@@ -100,6 +101,15 @@ typedef struct {
 
 GSP_INLINE void count_up(const count_up_args *a, int64_t k) {
     a->to[k] = (int32_t)k;
+}
+
+typedef struct {
+    int32_t *to;
+    int32_t value;
+} fill_index_args;
+
+GSP_INLINE void fill_index(const fill_index_args *a, int64_t k) {
+    a->to[k] = a->value;
 }
 
 typedef struct {
@@ -133,7 +143,7 @@ GSP_INLINE void keep_marked(const keep_marked_args *a, int64_t k) {
         a->to[a->position[k]] = (int32_t)((uint32_t)a->from[k] + (uint32_t)a->shift);
 }
 
-/* The diagonal of entry k, shifted up so that it sorts as an unsigned number. */
+/* The diagonal of entry k (in row 0, without `row`), shifted up so that it sorts as an unsigned number. */
 typedef struct {
     const int32_t *row, *col;
     int32_t row_factor, shift;
@@ -141,7 +151,7 @@ typedef struct {
 } find_diagonal_args;
 
 GSP_INLINE void find_diagonal(const find_diagonal_args *a, int64_t k) {
-    a->key[k] = (int32_t)((uint32_t)(a->col[k] - a->row[k] / a->row_factor) + (uint32_t)a->shift);
+    a->key[k] = (int32_t)((uint32_t)(a->col[k] - (a->row ? a->row[k] / a->row_factor : 0)) + (uint32_t)a->shift);
 }
 
 #endif

@@ -3,9 +3,13 @@
 #ifndef GSP_KERNELS_ITEMS_H
 #define GSP_KERNELS_ITEMS_H
 
+#include "common/arithmetic.h"
 #include "common/bands.h"
+#include "common/extraction.h"
 #include "common/indices.h"
 #include "common/slicing.h"
+#include "common/spgemm.h"
+#include "common/tiles.h"
 #include "common/values.h"
 
 #define GSP_INDEX_ITEMS(X)                                                                                             \
@@ -15,6 +19,7 @@
     X(expand_rows, GSP_CHUNK)                                                                                          \
     X(compress_rows, 4 * GSP_CHUNK)                                                                                    \
     X(count_up, 1)                                                                                                     \
+    X(fill_index, 1)                                                                                                   \
     X(gather_index, 1)                                                                                                 \
     X(mark_runs, 1)                                                                                                    \
     X(keep_marked, 1)                                                                                                  \
@@ -25,11 +30,32 @@
     X(rank_rows, 100)                                                                                                  \
     X(measure_slice, 40)                                                                                               \
     X(place_slice, 20)                                                                                                 \
-    X(index_lane, 20)
+    X(index_lane, 20)                                                                                                  \
+    X(list_set_entry, 20)                                                                                              \
+    X(count_window_row, 40)                                                                                            \
+    X(list_window_row, 40)                                                                                             \
+    X(count_copies, 20)                                                                                                \
+    X(map_entry, 20)                                                                                                   \
+    X(split_position, 2)                                                                                               \
+    X(find_missing_diagonal, 20)                                                                                       \
+    X(count_tiles, 40)                                                                                                 \
+    X(list_tiles, 40)                                                                                                  \
+    X(count_product_row, 500)                                                                                          \
+    X(list_product_row, 500)
 
 #define GSP_VALUE_ITEMS(X)                                                                                             \
-    X(copy_value, 1)                                                                                                   \
-    X(scale_value, 1)                                                                                                  \
+    X(combine_values, GSP_RUN_ELEMENTS / 2)                                                                            \
+    X(reduce_values, 4096)                                                                                             \
+    X(reduce_partials, GSP_FAN_IN)                                                                                     \
+    X(multiply_compensated, 100)                                                                                       \
+    X(gather_values, 2)                                                                                                \
+    X(find_lost_value, 1)                                                                                              \
+    X(insert_values, 4)                                                                                                \
+    X(scale_entries, 8 * GSP_CHUNK)                                                                                    \
+    X(set_identity_row, 40)                                                                                            \
+    X(sum_diagonal_part, 1024)                                                                                         \
+    X(average_diagonal, 64)                                                                                            \
+    X(multiply_product_row, 300)                                                                                       \
     X(mark_slot, 10)                                                                                                   \
     X(list_slot, 10)                                                                                                   \
     X(sum_run, 4)                                                                                                      \

@@ -37,13 +37,31 @@ typedef struct gsp_strided {
     int64_t rows, cols, row_stride, col_stride;
 } gsp_strided;
 
-/* y = alpha op(A) x + beta y, on contiguous vectors. */
+/* The most columns that one product takes, and that one on the packed form takes. */
+enum {
+    GSP_MAX_COLUMNS = 8,
+    GSP_MAX_PACKED_COLUMNS = 4
+};
+
+/* y = alpha op(A) x + beta y. Element i of column c of x is x[i * x_row + c * x_col]. A single column is contiguous. */
 typedef struct gsp_product {
     gsp_type type;
     double alpha, beta;
     const void *x;
     void *y;
+    int32_t columns;
+    int64_t x_row, x_col, y_row, y_col;
 } gsp_product;
+
+/* c = alpha op(a) op(b) + beta c, as BLAS takes it: by column, with c m x n and k > 0. */
+typedef struct gsp_gemm {
+    gsp_type type;
+    double alpha, beta;
+    int32_t m, n, k, lda, ldb, ldc;
+    bool transpose_a, transpose_b;
+    const void *a, *b;
+    void *c;
+} gsp_gemm;
 
 /* The columns below this one are the only ones that the diagonals reach. */
 GSP_INLINE int64_t gsp_diagonals_col_end(const gsp_diagonals *dia) {

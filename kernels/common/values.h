@@ -5,17 +5,6 @@
 #include "common/packed.h"
 #include "gpusparse/formats.h"
 
-/* to = from, element by element. */
-typedef struct {
-    gsp_strided from, to;
-} copy_value_args;
-
-/* y = beta y, where beta == 0 does not read y. */
-typedef struct {
-    void *y;
-    double beta;
-} scale_value_args;
-
 /* The stored values of a matrix in any format, as numbered slots. */
 typedef struct {
     gsp_format format;
@@ -57,7 +46,7 @@ typedef struct {
     gsp_blocks blocks;
 } pad_diagonal_args;
 
-/* One element of y, for a DIA matrix. */
+/* One row of y, for a DIA matrix. */
 typedef struct {
     gsp_diagonals dia;
     const void *values;
@@ -72,19 +61,20 @@ typedef struct {
 } join_pieces_args;
 
 /* Finds a slot's place in the matrix and among the values. Returns whether that lies inside the matrix. */
-GSP_INLINE bool gsp_locate_slot(const gsp_slots *m, int32_t slot, int64_t *row, int64_t *col, int64_t *at) {
+GSP_INLINE bool gsp_locate_slot(const gsp_slots *m, int64_t slot, int64_t *row, int64_t *col, int64_t *at) {
     *at = slot;
     if (m->format == GSP_FORMAT_DENSE) {
         *row = slot / m->cols;
         *col = slot % m->cols;
         *at = *row * m->dense.row_stride + *col * m->dense.col_stride;
     } else if (m->format == GSP_FORMAT_DIA) {
-        int32_t d = slot % m->dia.count, along = slot / m->dia.count;
+        int32_t along = (int32_t)(slot / m->dia.count), d = (int32_t)(slot - (int64_t)along * m->dia.count);
         *row = m->dia.column_aligned ? (int64_t)along - m->dia.offsets[d] : along;
         *col = m->dia.column_aligned ? along : (int64_t)(along / m->dia.row_factor) + m->dia.offsets[d];
         *at = d * m->dia.stride + along;
     } else {
-        int32_t size = m->blocks.size, k = slot / (size * size), i = slot % (size * size) / size, j = slot % size;
+        int32_t size = m->blocks.size, k = (int32_t)slot / (size * size), within = (int32_t)slot - k * size * size;
+        int32_t i = within / size, j = within % size; /* conversion, their only user, has fewer than 2^31 */
         *row = (int64_t)m->row[k] * size + i;
         *col = (int64_t)m->col[k] * size + j;
         *at = k * size * size + i * m->blocks.row_stride + j * m->blocks.col_stride;

@@ -76,38 +76,40 @@ GSP_INLINE scalar GSP_TYPED(gsp_sum_without_zeros)(const gsp_packed *p, int32_t 
     return sum;
 }
 
-/* Stores row i of the sum of piece s: in y if it is its row's only piece, else for join_pieces. */
-GSP_INLINE void GSP_TYPED(gsp_store_piece)(const gsp_packed *p, const gsp_product *product, int32_t s, int block, int i,
-                                           scalar sum) {
+/* Column c of a product, as a product of its own. */
+GSP_INLINE gsp_product GSP_TYPED(gsp_product_column)(const gsp_product *product, int c) {
+    gsp_product column = *product;
+    column.x = (const scalar *)product->x + c * product->x_col;
+    column.y = (scalar *)product->y + c * product->y_col;
+    column.columns = 1;
+    return column;
+}
+
+GSP_INLINE scalar *GSP_TYPED(gsp_piece_sums)(const gsp_packed *p, int c) {
+    return (scalar *)p->piece_sums + (int64_t)c * (p->slices.count - p->slices.row_slices) * p->slices.block;
+}
+
+/* Stores row i of the sum of piece s, for column c: in y if it is its row's only piece, else for join_pieces. */
+GSP_INLINE void GSP_TYPED(gsp_store_piece)(const gsp_packed *p, const gsp_product *product, int c, int32_t s, int block,
+                                           int i, scalar sum) {
     gsp_slice piece = p->slices.slice[s];
-    scalar *y = (scalar *)product->y + (int64_t)piece.row * block + i;
+    scalar *y = (scalar *)product->y + c * product->y_col + (int64_t)piece.row * block + i;
     if (gsp_piece_count(&p->slices, piece) == 1)
         GSP_TYPED(gsp_store)(y, sum, (scalar)product->alpha, (scalar)product->beta);
     else
-        ((scalar *)p->piece_sums)[(int64_t)(s - p->slices.row_slices) * block + i] = sum;
-}
-
-GSP_INLINE void GSP_TYPED(copy_value)(const copy_value_args *a, int64_t k) {
-    int64_t j = a->to.cols == 1 ? 0 : k / a->to.rows, i = k - j * a->to.rows;
-    ((scalar *)a->to.data)[i * a->to.row_stride + j * a->to.col_stride] =
-        ((const scalar *)a->from.data)[i * a->from.row_stride + j * a->from.col_stride];
-}
-
-GSP_INLINE void GSP_TYPED(scale_value)(const scale_value_args *a, int64_t i) {
-    scalar *y = (scalar *)a->y, beta = (scalar)a->beta;
-    y[i] = beta == 0 ? 0 : beta * y[i];
+        GSP_TYPED(gsp_piece_sums)(p, c)[(int64_t)(s - p->slices.row_slices) * block + i] = sum;
 }
 
 GSP_INLINE void GSP_TYPED(mark_slot)(const mark_slot_args *a, int64_t slot) {
     int64_t row, col, at;
-    bool inside = gsp_locate_slot(&a->slots, (int32_t)slot, &row, &col, &at);
+    bool inside = gsp_locate_slot(&a->slots, slot, &row, &col, &at);
     a->position[slot] = inside && !(a->drop_zeros && ((const scalar *)a->slots.blocks.values)[at] == 0);
 }
 
 GSP_INLINE void GSP_TYPED(list_slot)(const list_slot_args *a, int64_t slot) {
     int64_t row, col, at, k = a->position[slot];
     if (a->position[slot + 1] == k) return;
-    gsp_locate_slot(&a->slots, (int32_t)slot, &row, &col, &at);
+    gsp_locate_slot(&a->slots, slot, &row, &col, &at);
     a->row[k] = (int32_t)row;
     a->col[k] = (int32_t)col;
     ((scalar *)a->values)[k] = ((const scalar *)a->slots.blocks.values)[at];
@@ -139,27 +141,51 @@ GSP_INLINE void GSP_TYPED(pad_diagonal)(const pad_diagonal_args *a, int64_t i) {
         ((scalar *)a->blocks.values)[(last + 1) * size * size - 1 - i * (size + 1)] = 1;
 }
 
+/* sum[c] += value * x(j, c). `most` is a constant, 1 or GSP_MAX_COLUMNS, which keeps the sums in registers. */
+GSP_INLINE void GSP_TYPED(gsp_add_times_x)(const gsp_product *p, int most, scalar value, int64_t j, scalar *sum) {
+    const scalar *x = (const scalar *)p->x + (most == 1 ? j : j * p->x_row);
+    GSP_UNROLL
+    for (int c = 0; c < most; c++)
+        if (most == 1 || c < p->columns) sum[c] += value * x[c * p->x_col];
+}
+
+GSP_INLINE void GSP_TYPED(gsp_store_row)(const gsp_product *p, int most, int64_t i, const scalar *sum) {
+    scalar *y = (scalar *)p->y + (most == 1 ? i : i * p->y_row);
+    GSP_UNROLL
+    for (int c = 0; c < most; c++)
+        if (most == 1 || c < p->columns)
+            GSP_TYPED(gsp_store)(y + c * p->y_col, sum[c], (scalar)p->alpha, (scalar)p->beta);
+}
+
 /* Plain: y[i] meets column i / row_factor + offset of each diagonal. Transposed: y[j] meets the row_factor rows from
  * (j - offset) * row_factor. Neighbouring items read neighbouring values either way. */
-GSP_INLINE void GSP_TYPED(multiply_diagonals)(const multiply_diagonals_args *a, int64_t at) {
+GSP_INLINE void GSP_TYPED(gsp_sum_diagonals)(const multiply_diagonals_args *a, int most, int64_t at) {
     const gsp_diagonals *m = &a->dia;
-    const scalar *x = (const scalar *)a->product.x, *values = (const scalar *)a->values;
+    const scalar *values = (const scalar *)a->values;
     int64_t col_end = gsp_diagonals_col_end(m);
-    scalar sum = 0;
+    scalar sum[GSP_MAX_COLUMNS] = {0};
     if (!a->transposed) {
         int64_t main_col = (int32_t)at / m->row_factor;
         for (int32_t d = 0; d < m->count; d++, values += m->stride) {
             int64_t j = main_col + m->offsets[d];
-            if (j >= 0 && j < col_end) sum += values[m->column_aligned ? j : at] * x[j];
+            if (j >= 0 && j < col_end)
+                GSP_TYPED(gsp_add_times_x)(&a->product, most, values[m->column_aligned ? j : at], j, sum);
         }
     } else if (at < col_end) {
         for (int32_t d = 0; d < m->count; d++, values += m->stride) {
             int64_t top = (at - m->offsets[d]) * m->row_factor;
             for (int64_t i = gsp_max(top, 0); i < gsp_min(top + m->row_factor, m->rows); i++)
-                sum += values[m->column_aligned ? at : i] * x[i];
+                GSP_TYPED(gsp_add_times_x)(&a->product, most, values[m->column_aligned ? at : i], i, sum);
         }
     }
-    GSP_TYPED(gsp_store)((scalar *)a->product.y + at, sum, (scalar)a->product.alpha, (scalar)a->product.beta);
+    GSP_TYPED(gsp_store_row)(&a->product, most, at, sum);
+}
+
+GSP_INLINE void GSP_TYPED(multiply_diagonals)(const multiply_diagonals_args *a, int64_t at) {
+    if (a->product.columns == 1)
+        GSP_TYPED(gsp_sum_diagonals)(a, 1, at);
+    else
+        GSP_TYPED(gsp_sum_diagonals)(a, GSP_MAX_COLUMNS, at);
 }
 
 GSP_INLINE void GSP_TYPED(join_pieces)(const join_pieces_args *a, int64_t i) {
@@ -167,8 +193,11 @@ GSP_INLINE void GSP_TYPED(join_pieces)(const join_pieces_args *a, int64_t i) {
     gsp_slice piece = m->slice[m->row_slices + i / m->block];
     int64_t pieces = gsp_piece_count(m, piece);
     if (pieces == 1 || gsp_piece_number(m, piece) != 0) return;
-    scalar sum = 0, *y = (scalar *)a->product.y + (int64_t)piece.row * m->block + i % m->block;
-    for (int64_t p = 0; p < pieces; p++)
-        sum += ((const scalar *)a->packed.piece_sums)[i + p * m->block];
-    GSP_TYPED(gsp_store)(y, sum, (scalar)a->product.alpha, (scalar)a->product.beta);
+    for (int c = 0; c < a->product.columns; c++) {
+        scalar sum = 0,
+               *y = (scalar *)a->product.y + c * a->product.y_col + (int64_t)piece.row * m->block + i % m->block;
+        for (int64_t p = 0; p < pieces; p++)
+            sum += GSP_TYPED(gsp_piece_sums)(&a->packed, c)[i + p * m->block];
+        GSP_TYPED(gsp_store)(y, sum, (scalar)a->product.alpha, (scalar)a->product.beta);
+    }
 }

@@ -1,6 +1,8 @@
 /* Builds the kernels for the SIMD level GSP_SIMD, whose vectors have GSP_VECTOR_BYTES. */
 #include "cpu/kernels.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -24,10 +26,19 @@
 
 #include "cpu/shares.h"
 
+/* For common/factor.inc: here a team is one thread. */
+typedef struct {
+    int member, width;
+} gsp_team;
+
+GSP_INLINE void gsp_team_sync(gsp_team team) {
+    (void)team;
+}
+
 #define GSP_TEMPLATE "cpu/kernels.inc"
 #include "common/each_type.h"
 
 #define KERNELS(tag, scalar)                                                                                           \
-    [tag] = {multiply_rows_##scalar, multiply_coo_##scalar, multiply_dia_##scalar, multiply_packed_##scalar,           \
-             repack_##scalar},
+    [tag] = {multiply_rows_##scalar, multiply_coo_##scalar,     multiply_dia_##scalar,   multiply_packed_##scalar,     \
+             repack_##scalar,        multiply_columns_##scalar, multiply_tiles_##scalar, run_batch_##scalar},
 const gsp_cpu_kernels GSP_PASTE(gsp_cpu_kernels, GSP_SIMD)[GSP_TYPE_COUNT] = {GSP_TYPES(KERNELS)};

@@ -2,7 +2,8 @@
 #ifndef GSP_KERNELS_CPU_KERNELS_H
 #define GSP_KERNELS_CPU_KERNELS_H
 
-#include "common/values.h"
+#include "common/batch.h"
+#include "common/tiles.h"
 
 /* Which of `count` threads this is. */
 typedef struct gsp_share {
@@ -40,8 +41,11 @@ typedef struct gsp_packed_task {
 
 typedef struct gsp_cpu_kernels {
     gsp_task *multiply_rows, *multiply_coo; /* take a gsp_stored_task */
-    gsp_task *multiply_dia;                 /* takes multiply_diagonals_args, with a row_factor of 1 */
-    gsp_task *multiply_packed, *repack;     /* take a gsp_packed_task */
+    gsp_task *multiply_dia; /* takes multiply_diagonals_args, with a row_factor of 1 and vectors by column */
+    gsp_task *multiply_packed, *repack; /* take a gsp_packed_task */
+    gsp_task *multiply_columns;         /* takes a gsp_stored_task */
+    gsp_task *multiply_tiles;           /* takes a gsp_tile_product */
+    gsp_task *run_batch;                /* takes a gsp_batch_job */
 } gsp_cpu_kernels;
 
 extern const gsp_cpu_kernels gsp_cpu_kernels_portable[GSP_TYPE_COUNT];

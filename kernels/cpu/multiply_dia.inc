@@ -6,12 +6,15 @@ static void GSP_TYPED(multiply_dia)(const void *args, gsp_share share) {
         TILE = 2048 / SCALAR_BYTES
     };
     const multiply_diagonals_args a = *(const multiply_diagonals_args *)args;
-    const scalar *x = a.product.x;
-    scalar *y = a.product.y, alpha = (scalar)a.product.alpha, beta = (scalar)a.product.beta, sum[TILE];
+    scalar alpha = (scalar)a.product.alpha, beta = (scalar)a.product.beta, sum[TILE];
     int64_t length = a.transposed ? a.dia.cols : a.dia.rows, col_end = gsp_diagonals_col_end(&a.dia);
     int64_t y_end = a.transposed ? col_end : a.dia.rows, x_end = a.transposed ? a.dia.rows : col_end;
     gsp_range tiles = gsp_share_of(share, gsp_divide_up(length, TILE));
-    for (int64_t top = tiles.begin * TILE; top < tiles.end * TILE; top += TILE) {
+    for (int64_t n = tiles.begin * a.product.columns; n < tiles.end * a.product.columns; n++) {
+        int64_t top = n / a.product.columns * TILE;
+        gsp_product column = GSP_TYPED(gsp_product_column)(&a.product, (int)(n % a.product.columns));
+        const scalar *x = column.x;
+        scalar *y = column.y;
         memset(sum, 0, sizeof sum);
         for (int64_t d = 0; d < a.dia.count; d++) {
             int64_t x_shift = a.transposed ? -(int64_t)a.dia.offsets[d] : a.dia.offsets[d];

@@ -109,7 +109,7 @@ GSP_INLINE void GSP_TYPED(store_slice)(int block, bool diagonal, const gsp_packe
     } else {
         GSP_UNROLL
         for (int i = 0; i < block; i++)
-            GSP_TYPED(gsp_store_piece)(p, product, (int32_t)s, block, i, GSP_TYPED(sum_of_line)(sum[i]));
+            GSP_TYPED(gsp_store_piece)(p, product, 0, (int32_t)s, block, i, GSP_TYPED(sum_of_line)(sum[i]));
     }
 }
 
@@ -126,7 +126,7 @@ NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, const gsp_pr
             if (row >= 0) GSP_TYPED(gsp_store)
             ((scalar *)product->y + row * block + i, sum, (scalar)product->alpha, (scalar)product->beta);
         }
-        if (is_piece) GSP_TYPED(gsp_store_piece)(p, product, s, block, i, total);
+        if (is_piece) GSP_TYPED(gsp_store_piece)(p, product, 0, s, block, i, total);
     }
 }
 
@@ -158,11 +158,24 @@ GSP_INLINE void GSP_TYPED(multiply_slices)(int block, const gsp_packed_task *tas
     }
 }
 
-static void GSP_TYPED(multiply_packed)(const void *args, gsp_share share) {
-    const gsp_packed_task *task = args;
-    gsp_range slices = share_of_slices(share, &task->packed->slices);
+NOINLINE void GSP_TYPED(multiply_column)(const gsp_packed_task *task, gsp_range slices) {
     switch (task->packed->slices.block) {
         BLOCK_CASE(1, GSP_TYPED(multiply_slices), task, slices)
         CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), task, slices)
     }
+}
+
+/* Several columns take turns on a run of slices, while it is in the cache. */
+static void GSP_TYPED(multiply_packed)(const void *args, gsp_share share) {
+    const gsp_packed_task *task = args;
+    gsp_range slices = share_of_slices(share, &task->packed->slices);
+    int64_t turn = task->product->columns == 1 ? slices.end - slices.begin : GSP_RUN_SLICES;
+    gsp_packed packed = *task->packed;
+    for (int64_t s = slices.begin; s < slices.end; s += turn)
+        for (int c = 0; c < task->product->columns; c++) {
+            gsp_product column = GSP_TYPED(gsp_product_column)(task->product, c);
+            if (packed.piece_sums) packed.piece_sums = GSP_TYPED(gsp_piece_sums)(task->packed, c);
+            GSP_TYPED(multiply_column)
+            (&(gsp_packed_task){&packed, &column, NULL}, (gsp_range){s, gsp_min(s + turn, slices.end)});
+        }
 }

@@ -31,12 +31,36 @@ __device__ inline T sum_over_team(T value, int width) {
     return value;
 }
 
+/* Copies rows top... of columns left... of m to panel[column][row], with zeros beyond its edges. The group's threads
+ * read along whichever dimension is contiguous. A panel's rows have one spare element, against bank conflicts. */
+template <int Threads = GROUP_THREADS, typename T, int Depth, int Pitch>
+__device__ __forceinline__ void share_panel(const gsp_strided &m, int64_t top, int64_t left, T (&panel)[Depth][Pitch]) {
+    constexpr int HEIGHT = Pitch - 1;
+    bool by_column = m.row_stride == 1;
+    int thread = static_cast<int>(threadIdx.x), i = by_column ? thread % HEIGHT : thread / Depth,
+        j = by_column ? thread / HEIGHT : thread % Depth;
+    int down = by_column ? 0 : Threads / Depth, across = by_column ? Threads / HEIGHT : 0;
+    int rows = static_cast<int>(gsp_min(m.rows - top, HEIGHT)), cols = static_cast<int>(gsp_min(m.cols - left, Depth));
+    const T *from = static_cast<const T *>(m.data) + (top + i) * m.row_stride + (left + j) * m.col_stride;
+    GSP_UNROLL
+    for (int n = 0; n < HEIGHT * Depth / Threads;
+         n++, i += down, j += across, from += down * m.row_stride + across * m.col_stride)
+        panel[j][i] = i < rows && j < cols ? *from : 0;
+}
+
 /* Returns this launch's own error, where the <<<>>> form would mix in the caller's earlier ones. */
 template <typename... Args>
-error_t launch(void (*kernel)(Args...), int64_t threads, stream_t stream, std::common_type_t<Args>... args) {
+error_t launch_groups(void (*kernel)(Args...), int64_t groups, int threads, size_t shared_bytes, stream_t stream,
+                      std::common_type_t<Args>... args) {
     void *addresses[] = {&args...};
-    dim3 grid(static_cast<unsigned>(gsp_min(gsp_divide_up(threads, GROUP_THREADS), MOST_GROUPS)));
-    return GPU(LaunchKernel)(reinterpret_cast<const void *>(kernel), grid, dim3(GROUP_THREADS), addresses, 0, stream);
+    dim3 grid(static_cast<unsigned>(gsp_min(groups, MOST_GROUPS)));
+    return GPU(LaunchKernel)(reinterpret_cast<const void *>(kernel), grid, dim3(threads), addresses, shared_bytes,
+                             stream);
+}
+
+template <typename... Args>
+error_t launch(void (*kernel)(Args...), int64_t threads, stream_t stream, std::common_type_t<Args>... args) {
+    return launch_groups(kernel, gsp_divide_up(threads, GROUP_THREADS), GROUP_THREADS, 0, stream, args...);
 }
 
 /* Calls a generic lambda with a value of the scalar type. */
@@ -70,6 +94,9 @@ error_t launch_multiply_rows(stream_t stream, const gsp_rows &rows, const gsp_bl
 error_t launch_multiply_dense(stream_t stream, const gsp_strided &matrix, const gsp_product &product);
 error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const gsp_product &product);
 error_t launch_repack(stream_t stream, const gsp_packed &packed, const gsp_pack_source &source);
+error_t launch_gemm(stream_t stream, const gsp_gemm &gemm);
+error_t launch_multiply_tiles(stream_t stream, const gsp_tile_product &product);
+error_t launch_batch(stream_t stream, const gsp_batch_job &job);
 
 } // namespace GSP_GPU
 #endif

@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_dense(gsp_strided a, g
             if (part < half) sum += sums[thread + half * (by_column ? height : 1)];
             __syncthreads();
         }
-        if (part == 0 && i < a.rows) store(static_cast<T *>(product.y) + i, sum, product);
+        if (part == 0 && i < a.rows) store(static_cast<T *>(product.y) + i, sum, product.alpha, product.beta);
     }
 }
 

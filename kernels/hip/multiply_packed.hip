@@ -7,22 +7,39 @@
 namespace GSP_GPU {
 namespace {
 
-template <typename T>
-__device__ __forceinline__ T sum_scalar_steps(const T *value, gsp_lane_columns columns, uint32_t steps, const T *x) {
-    constexpr int LANES = PACKED_LANES<T, 1>, BATCH = 4;
-    T sum = 0;
-    for (; steps >= BATCH; steps -= BATCH, value += BATCH * LANES) { /* several loads in flight */
-        T a[BATCH], b[BATCH];
+/* The columns of x. Those beyond the product's repeat its last, and are not stored. */
+template <typename T, int Columns>
+struct columns_of_x {
+    const T *column[Columns];
+
+    __device__ explicit columns_of_x(const gsp_product &product) {
         GSP_UNROLL
-        for (int n = 0; n < BATCH; n++)
-            a[n] = value[n * LANES], b[n] = x[gsp_next_column(&columns)];
-        GSP_UNROLL
-        for (int n = 0; n < BATCH; n++)
-            sum += a[n] * b[n];
+        for (int c = 0; c < Columns; c++)
+            column[c] =
+                static_cast<const T *>(product.x) + (c == 0 ? 0 : gsp_min(c, product.columns - 1) * product.x_col);
     }
-    for (; steps > 0; steps--, value += LANES)
-        sum += *value * x[gsp_next_column(&columns)];
-    return sum;
+};
+
+template <typename T, int Columns>
+__device__ __forceinline__ void sum_scalar_steps(const T *value, gsp_lane_columns columns, uint32_t steps,
+                                                 const columns_of_x<T, Columns> &x, T (&sum)[Columns]) {
+    constexpr int LANES = PACKED_LANES<T, 1>, BATCH = 4;
+    for (; steps >= BATCH; steps -= BATCH, value += BATCH * LANES) { /* several loads in flight */
+        T a[BATCH];
+        uint32_t j[BATCH];
+        GSP_UNROLL
+        for (int n = 0; n < BATCH; n++)
+            a[n] = value[n * LANES], j[n] = gsp_next_column(&columns);
+        GSP_UNROLL
+        for (int n = 0; n < BATCH * Columns; n++)
+            sum[n % Columns] += a[n / Columns] * x.column[n % Columns][j[n / Columns]];
+    }
+    for (; steps > 0; steps--, value += LANES) {
+        uint32_t j = gsp_next_column(&columns);
+        GSP_UNROLL
+        for (int c = 0; c < Columns; c++)
+            sum[c] += *value * x.column[c][j];
+    }
 }
 
 /* Reads a lane's part of the stored lines, and of the run's line of zeros in place of the others. That takes no branch,
@@ -48,49 +65,73 @@ struct line_reader {
     }
 };
 
-template <typename T, int Block>
+/* sum[c * Block + i] is row i of column c. */
+template <typename T, int Block, int Columns>
 __device__ __forceinline__ void sum_block_steps(line_reader<T, Block> lines, const uint64_t *masks,
-                                                gsp_lane_columns columns, uint32_t steps, const T *x, T (&sum)[Block]) {
+                                                gsp_lane_columns columns, uint32_t steps,
+                                                const columns_of_x<T, Columns> &x, T (&sum)[Columns * Block]) {
     for (const uint64_t *end = masks + steps; masks < end; masks++) {
         uint64_t mask = *masks;
-        const T *xs = x + gsp_next_column(&columns) * Block;
+        uint32_t left = gsp_next_column(&columns) * Block;
         GSP_UNROLL
-        for (int e = 0; e < Block * Block; e++)
-            sum[e % Block] += lines.next(static_cast<uint32_t>(mask >> e / 32 * 32), e % 32) * xs[e / Block];
+        for (int e = 0; e < Block * Block; e++) {
+            T a = lines.next(static_cast<uint32_t>(mask >> e / 32 * 32), e % 32);
+            GSP_UNROLL
+            for (int c = 0; c < Columns; c++)
+                sum[c * Block + e % Block] += a * (x.column[c] + left)[e / Block];
+        }
     }
 }
 
+/* Forms one column's sums again, without the zeros. It is rare, so it stays a loop. */
 template <typename T, int Block>
+__device__ __forceinline__ void mend_sums(const gsp_packed &p, int s, int lane, const T *x, T *sum) {
+    T all = 0;
+    GSP_UNROLL
+    for (int i = 0; i < Block; i++)
+        all += sum[i];
+#pragma unroll 1
+    for (int row = 0; row < Block && isnan(all); row++) {
+        T mended = sum_without_zeros(p, s, lane, row, x);
+        GSP_UNROLL
+        for (int i = 0; i < Block; i++)
+            if (i == row) sum[i] = mended;
+    }
+}
+
+template <typename T, int Block, int Columns>
 __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
     constexpr int LANES = PACKED_LANES<T, Block>;
     int s = static_cast<int>(blockIdx.x * (GROUP_THREADS / LANES) + threadIdx.x / LANES), lane = threadIdx.x % LANES;
     if (s >= p.slices.count) return;
-    const T *x = static_cast<const T *>(product.x);
+    columns_of_x<T, Columns> x(product);
     gsp_slice slice = p.slices.slice[s];
     uint32_t steps = p.slices.slice[s + 1].step - slice.step;
     gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
     bool is_piece = s >= p.slices.row_slices;
     int row = is_piece ? -1 : gsp_lane_row(&p.slices, slice, lane);
 
-    T sum[Block] = {};
+    T sum[Columns * Block] = {};
     if constexpr (Block == 1)
-        sum[0] =
-            sum_scalar_steps(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x);
+        sum_scalar_steps(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x, sum);
     else
-        sum_block_steps<T, Block>({p, s, lane}, p.masks + slice.step, columns, steps, x, sum);
-    GSP_UNROLL
-    for (int i = 0; i < Block; i++)
-        if (isnan(sum[i])) sum[i] = sum_without_zeros(p, s, lane, i, x);
+        sum_block_steps<T, Block, Columns>({p, s, lane}, p.masks + slice.step, columns, steps, x, sum);
 
-    if (row >= 0) {
-        GSP_UNROLL
-        for (int i = 0; i < Block; i++)
-            store(static_cast<T *>(product.y) + row * Block + i, sum[i], product);
-    } else if (is_piece) {
-        GSP_UNROLL
-        for (int i = 0; i < Block; i++) {
-            T total = sum_over_team(sum[i], LANES);
-            if (lane == 0) store_piece(p, product, s, Block, i, total);
+    GSP_UNROLL
+    for (int c = 0; c < Columns; c++) {
+        if (c > 0 && c >= product.columns) continue;
+        T *own = sum + c * Block, *y = static_cast<T *>(product.y) + c * product.y_col;
+        mend_sums<T, Block>(p, s, lane, x.column[c], own);
+        if (row >= 0) {
+            GSP_UNROLL
+            for (int i = 0; i < Block; i++)
+                store(y + row * Block + i, own[i], product.alpha, product.beta);
+        } else if (is_piece) {
+            GSP_UNROLL
+            for (int i = 0; i < Block; i++) {
+                T total = sum_over_team(own[i], LANES);
+                if (lane == 0) store_piece(p, product, c, s, Block, i, total);
+            }
         }
     }
 }
@@ -100,7 +141,10 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
 error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const gsp_product &product) {
     return with_type(product.type, [&](auto zero) {
         return with_block_size(packed.slices.block, [&](auto block) {
-            return launch(multiply_packed<decltype(zero), decltype(block)::value>,
+            using T = decltype(zero);
+            constexpr int BLOCK = decltype(block)::value;
+            return launch(product.columns == 1 ? multiply_packed<T, BLOCK, 1>
+                                               : multiply_packed<T, BLOCK, GSP_MAX_PACKED_COLUMNS>,
                           int64_t{packed.slices.count} * packed.slices.lanes, stream, packed, product);
         });
     });

@@ -4,33 +4,36 @@
 
 #include <gpusparse/gpusparse.h>
 
+#include <stdio.h>
+
 enum {
     EXIT_USAGE = 2
 };
 
 typedef struct options {
-    const char *input;
+    const char *input, *second_input;
     const char *output, *x, *backend;
     gsp_format format;
     int block, repeat, size;
-    bool transpose, use_float, no_optimize;
+    bool transpose, use_float, no_optimize, ignore_blocks;
 } options;
 
 /* What a command holds, for main to free whatever the outcome. */
 typedef struct session {
     gsp_context *context;
-    gsp_matrix *matrix, *converted;
+    gsp_matrix *matrix, *second, *converted;
     gsp_dense x, y, host;
 } session;
 
 /* Commands return whether they succeeded, having said why not. */
 typedef bool command_function(const options *o, session *s);
-command_function run_devices, run_info, run_spy, run_convert, run_spmv;
+command_function run_devices, run_info, run_spy, run_convert, run_multiply, run_spmv;
 
 typedef struct command {
     const char *name;
     command_function *run;
-    bool takes_input, needs_output;
+    int inputs;
+    bool needs_output;
     const char *letters; /* of the options that it takes */
     const char *usage, *summary;
 } command;
@@ -52,7 +55,11 @@ bool succeeded(gsp_status status);
 
 /* Opens `device` and reads the input into s->matrix, as the options say. */
 bool load_matrix(const options *o, const char *device, session *s);
+bool load_second_matrix(const options *o, session *s);
 bool load_dense(const options *o, const char *path, session *s, gsp_dense *dense);
+
+/* Where a command's report goes: standard output, unless its result does. */
+FILE *report_stream(const options *o);
 
 double seconds_now(void);
 

@@ -25,7 +25,9 @@ bool run_devices(const options *o, session *s) {
 bool run_info(const options *o, session *s) {
     gsp_matrix_info info;
     gsp_survey survey;
-    if (!load_matrix(o, "cpu", s)) return false;
+    options as_listed = *o;
+    as_listed.ignore_blocks = true;
+    if (!load_matrix(&as_listed, "cpu", s)) return false;
     CHECK(gsp_matrix_get_info(s->matrix, &info));
     CHECK(gsp_matrix_survey(s->matrix, &survey));
     printf("shape:              %" PRId64 " x %" PRId64 "\n", info.rows, info.cols);
@@ -33,7 +35,6 @@ bool run_info(const options *o, session *s) {
     printf("row lengths:        min %" PRId64 ", mean %.2f, max %" PRId64 "; %" PRId64 " empty\n", survey.shortest_row,
            info.rows ? (double)survey.entries / (double)info.rows : 0, survey.longest_row, survey.empty_rows);
     printf("diagonals:          %" PRId64 "\n", survey.diagonals);
-    if (info.format == GSP_FORMAT_BSR) printf("declared blocks:    %d x %d\n", info.block_size, info.block_size);
     int size = survey.natural_block_size;
     printf("natural block size: %d", size);
     if (size > 1)

@@ -23,6 +23,8 @@ static gsp_read_options begin_reading(const options *o, progress *p) {
     return (gsp_read_options){.type = o->use_float ? GSP_FLOAT : GSP_DOUBLE,
                               .format = o->format,
                               .block_size = o->block,
+                              .ignore_blocks = o->ignore_blocks,
+                              .max_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 4,
                               .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                               .user = p};
 }
@@ -32,11 +34,21 @@ static bool end_reading(const progress *p, gsp_status status) {
     return succeeded(status);
 }
 
-bool load_matrix(const options *o, const char *device, session *s) {
-    CHECK(gsp_context_create(device, &s->context));
+static bool read_matrix(const options *o, const char *path, session *s, gsp_matrix **matrix) {
     progress p;
     gsp_read_options reading = begin_reading(o, &p);
-    return end_reading(&p, gsp_matrix_read(s->context, o->input, &reading, &s->matrix));
+    return end_reading(&p, gsp_matrix_read(s->context, path, &reading, matrix));
+}
+
+bool load_matrix(const options *o, const char *device, session *s) {
+    gsp_status status = gsp_context_create(device, &s->context);
+    if (status == GSP_ERROR_ARGUMENT) exit_with_usage(NULL, "--backend: %s", gsp_last_error());
+    CHECK(status);
+    return read_matrix(o, o->input, s, &s->matrix);
+}
+
+bool load_second_matrix(const options *o, session *s) {
+    return read_matrix(o, o->second_input, s, &s->second);
 }
 
 bool load_dense(const options *o, const char *path, session *s, gsp_dense *dense) {

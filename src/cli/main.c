@@ -7,13 +7,15 @@
 #include <string.h>
 
 static const command commands[] = {
-    {"devices", run_devices, false, false, "", "", "List the devices of every back end, or why there are none."},
-    {"info", run_info, true, false, "", "A.mtx",
+    {"devices", run_devices, 0, false, "", "", "List the devices of every back end, or why there are none."},
+    {"info", run_info, 1, false, "", "A.mtx",
      "Show the shape, row lengths, natural block size and bytes in each format."},
-    {"spy", run_spy, true, true, "os", "A.mtx -o A.png [--size N]", "Draw where the entries lie."},
-    {"convert", run_convert, true, true, "ofktF", "A.mtx -o B.mtx [OPTION...]",
+    {"spy", run_spy, 1, true, "os", "A.mtx -o A.png [--size N]", "Draw where the entries lie."},
+    {"convert", run_convert, 1, true, "ofktF", "A.mtx -o B.mtx [OPTION...]",
      "Rewrite a file as plain, sorted, general Matrix Market; gzipped if the name ends in .gz."},
-    {"spmv", run_spmv, true, false, "xobfktFnr", "A.mtx [OPTION...]",
+    {"multiply", run_multiply, 2, true, "obfkF", "A.mtx B.mtx -o C.mtx [OPTION...]",
+     "Compute the sparse matrix C = A B."},
+    {"spmv", run_spmv, 1, false, "xobfktFnr", "A.mtx [OPTION...]",
      "Compute y = A x, and show the path taken, the time and the bandwidth."},
 };
 enum {
@@ -40,6 +42,7 @@ static bool run_command(const command *c, int argc, char **argv) {
     gsp_dense_destroy(&s.y);
     gsp_dense_destroy(&s.host);
     gsp_matrix_destroy(s.converted);
+    gsp_matrix_destroy(s.second);
     gsp_matrix_destroy(s.matrix);
     gsp_context_destroy(s.context);
     return done;

@@ -13,8 +13,8 @@ static const struct {
     char letter;
     const char *name, *argument, *help;
 } known[] = {
-    {'x', "x", "X.mtx", "the vector x (default: ones)"},
-    {'o', "output", "FILE", "where to write the result; also -o"},
+    {'x', "x", "X.mtx", "x, with one column or several (default: ones)"},
+    {'o', "output", "FILE", "where to write the result, or - for standard output; also -o"},
     {'b', "backend", "NAME", "cpu, hip or cuda, or a device such as hip:1 (default: a GPU if there is one)"},
     {'f', "format", "NAME", "csr, coo, bsr, dia or dense (default: bsr if the file declares blocks)"},
     {'k', "block", "N", "use BSR with blocks of N x N"},
@@ -27,6 +27,7 @@ static const struct {
 };
 enum {
     KNOWN_COUNT = sizeof known / sizeof *known,
+    LARGEST_BLOCK = 32768,
     LARGEST_PICTURE = 8192,
     DEFAULT_PICTURE = 800
 };
@@ -65,19 +66,12 @@ static gsp_format parse_format(const command *c, const char *text) {
     exit_with_usage(c, "--format takes csr, coo, bsr, dia or dense, not \"%s\"", text);
 }
 
-static const char *parse_backend(const command *c, const char *text) {
-    static const char *const names[] = {"auto", "cpu", "hip", "cuda"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcspn(text, ":") == strlen(names[i]) && strncmp(text, names[i], strlen(names[i])) == 0) return text;
-    exit_with_usage(c, "--backend takes cpu, hip or cuda, not \"%s\"", text);
-}
-
 static void take_option(const command *c, int letter, const char *argument, options *o) {
     if (letter == 'x') o->x = argument;
-    if (letter == 'o') o->output = argument;
-    if (letter == 'b') o->backend = parse_backend(c, argument);
+    if (letter == 'o') o->output = strcmp(argument, "-") == 0 ? "/dev/stdout" : argument;
+    if (letter == 'b') o->backend = argument;
     if (letter == 'f') o->format = parse_format(c, argument);
-    if (letter == 'k') o->block = parse_count(c, "block", argument, INT_MAX);
+    if (letter == 'k') o->block = parse_count(c, "block", argument, LARGEST_BLOCK);
     if (letter == 'r') o->repeat = parse_count(c, "repeat", argument, INT_MAX);
     if (letter == 's') o->size = parse_count(c, "size", argument, LARGEST_PICTURE);
     o->transpose |= letter == 't';
@@ -100,8 +94,9 @@ options parse_options(const command *c, int argc, char **argv) {
         if (letter == 'h') print_command_help(c), exit(EXIT_SUCCESS);
         take_option(c, letter, optarg, &o);
     }
-    if (c->takes_input && optind == argc) exit_with_usage(c, "the matrix file is missing");
-    if (c->takes_input) o.input = argv[optind++];
+    if (optind + c->inputs > argc) exit_with_usage(c, "%s matrix file is missing", c->inputs == 1 ? "the" : "a");
+    if (c->inputs > 0) o.input = argv[optind++];
+    if (c->inputs > 1) o.second_input = argv[optind++];
     if (optind < argc) exit_with_usage(c, "unexpected argument \"%s\"", argv[optind]);
     if (c->needs_output && !o.output) exit_with_usage(c, "%s needs -o FILE", c->name);
     if (o.block && o.format && o.format != GSP_FORMAT_BSR) exit_with_usage(c, "--block goes only with --format bsr");

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 bool complain(const char *format, ...) {
@@ -17,6 +18,10 @@ bool complain(const char *format, ...) {
 
 bool succeeded(gsp_status status) {
     return status == GSP_OK || complain("%s", gsp_last_error());
+}
+
+FILE *report_stream(const options *o) {
+    return o->output && strcmp(o->output, "/dev/stdout") == 0 ? stderr : stdout;
 }
 
 double seconds_now(void) {

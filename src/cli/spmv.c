@@ -30,33 +30,35 @@ static bool make_vectors(const options *o, session *s, const gsp_matrix_info *in
     return succeeded(gsp_dense_create(s->context, info->type, GSP_DEVICE, y_rows, s->x.cols, &s->y));
 }
 
-static void print_path(const gsp_device_info *device, const gsp_matrix_info *info, gsp_op op) {
-    printf("path:      %s", gsp_path_name(info->path[op]));
-    if (info->path[op] == GSP_PATH_PACKED) printf(" (blocks of %d)", info->packed_block_size[op]);
+static void print_path(FILE *out, const gsp_device_info *device, const gsp_matrix_info *info, gsp_op op) {
+    fprintf(out, "path:      %s", gsp_path_name(info->path[op]));
+    if (info->path[op] == GSP_PATH_PACKED) fprintf(out, " (blocks of %d)", info->packed_block_size[op]);
     if (info->path[op] == GSP_PATH_VENDOR)
-        printf(" (%s)", strcmp(device->backend, "hip") == 0    ? "rocSPARSE"
-                        : strcmp(device->backend, "cuda") == 0 ? "cuSPARSE"
-                                                               : "BLAS");
-    putchar('\n');
+        fprintf(out, " (%s)",
+                strcmp(device->backend, "hip") == 0    ? "rocSPARSE"
+                : strcmp(device->backend, "cuda") == 0 ? "cuSPARSE"
+                                                       : "BLAS");
+    fputc('\n', out);
 }
 
 static bool report(const options *o, const session *s, double optimize_seconds, double product_seconds) {
+    FILE *out = report_stream(o);
     gsp_device_info device;
     gsp_matrix_info info;
     CHECK(gsp_context_get_info(s->context, &device));
     CHECK(gsp_matrix_get_info(s->matrix, &info));
-    printf("back end:  %s (%s, %s)\n", device.backend, device.name, device.chip);
-    printf("matrix:    %" PRId64 " x %" PRId64 ", %s", info.rows, info.cols, gsp_format_name(info.format));
-    if (info.format == GSP_FORMAT_BSR) printf(" with blocks of %d", info.block_size);
-    printf(", %" PRId64 " %s values, %s on the device\n", info.value_count, o->use_float ? "float" : "double",
-           format_bytes((double)info.total_bytes).text);
-    print_path(&device, &info, o->transpose ? GSP_TRANSPOSE : GSP_NORMAL);
-    if (!o->no_optimize) printf("optimise:  %s\n", format_seconds(optimize_seconds).text);
-    printf("time:      %s a product, over %d\n", format_seconds(product_seconds).text, o->repeat);
+    fprintf(out, "back end:  %s (%s, %s)\n", device.backend, device.name, device.chip);
+    fprintf(out, "matrix:    %" PRId64 " x %" PRId64 ", %s", info.rows, info.cols, gsp_format_name(info.format));
+    if (info.format == GSP_FORMAT_BSR) fprintf(out, " with blocks of %d", info.block_size);
+    fprintf(out, ", %" PRId64 " %s values, %s on the device\n", info.value_count, o->use_float ? "float" : "double",
+            format_bytes((double)info.total_bytes).text);
+    print_path(out, &device, &info, o->transpose ? GSP_TRANSPOSE : GSP_NORMAL);
+    if (!o->no_optimize) fprintf(out, "optimise:  %s\n", format_seconds(optimize_seconds).text);
+    fprintf(out, "time:      %s a product, over %d\n", format_seconds(product_seconds).text, o->repeat);
     double vector_bytes =
         (double)((info.rows + info.cols) * s->x.cols) * (o->use_float ? sizeof(float) : sizeof(double));
-    printf("bandwidth: %.1f GB/s, counting x, y and the matrix as uploaded\n",
-           ((double)info.descriptor_bytes + vector_bytes) / product_seconds * 1e-9);
+    fprintf(out, "bandwidth: %.1f GB/s, counting x, y and the matrix as uploaded\n",
+            ((double)info.descriptor_bytes + vector_bytes) / product_seconds * 1e-9);
     return true;
 }
 

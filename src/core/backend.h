@@ -3,6 +3,7 @@
 #ifndef GSP_CORE_BACKEND_H
 #define GSP_CORE_BACKEND_H
 
+#include "common/batch.h"
 #include "common/items.h"
 #include "gpusparse/core.h"
 
@@ -27,6 +28,8 @@ typedef struct gsp_vendor {
     gsp_status (*multiply)(gsp_context *context, const gsp_stored *matrix, void **plan, const gsp_product *product);
     void (*forget)(void *plan);
     int64_t (*plan_bytes)(const void *plan);
+    /* NULL where our kernel does it. */
+    gsp_status (*gemm)(gsp_context *context, const gsp_gemm *gemm);
 } gsp_vendor;
 
 /* A copy of `runs` runs of `bytes` bytes, between any memories. */
@@ -75,9 +78,13 @@ typedef struct gsp_backend {
     gsp_status (*multiply_coo)(gsp_context *context, const gsp_stored *coo, const gsp_product *product);
     gsp_status (*multiply_dia)(gsp_context *context, const multiply_diagonals_args *args);
     gsp_status (*multiply_dense)(gsp_context *context, const gsp_strided *matrix, const gsp_product *product);
-    /* Leaves the rows that have several pieces to the item join_pieces. */
+    /* Takes vectors by column only. Leaves the rows that have several pieces to the item join_pieces. */
     gsp_status (*multiply_packed)(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
     gsp_status (*repack)(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source);
+
+    gsp_status (*gemm)(gsp_context *context, const gsp_gemm *gemm);
+    gsp_status (*multiply_tiles)(gsp_context *context, const gsp_tile_product *product);
+    gsp_status (*run_batch)(gsp_context *context, const gsp_batch_job *job);
 } gsp_backend;
 
 const gsp_backend *gsp_cpu_backend(void);

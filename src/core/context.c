@@ -1,6 +1,7 @@
 /* Choosing a device, and a context's life. */
 #include "core/context.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,12 +41,15 @@ static gsp_status find_backend(const char *name, size_t length, const gsp_backen
 /* A GPU that is present but fails is an error, not a reason to move on to the CPU. */
 static gsp_status find_best_backend(const gsp_backend **backend) {
     gsp_status status = GSP_ERROR_NO_DEVICE;
+    char earlier[GSP_MESSAGE_BYTES];
+    snprintf(earlier, sizeof earlier, "%s", gsp_last_error());
     for (int i = 0; i < BACKEND_COUNT && (status == GSP_ERROR_NO_DEVICE || status == GSP_ERROR_NO_DRIVER); i++) {
         int count;
         if (!backends[i].table) continue;
         *backend = backends[i].table();
         status = (*backend)->count_devices(&count);
     }
+    if (status == GSP_OK) gsp_report(NULL, GSP_ERROR_NO_DEVICE, "%s", earlier); /* passing over a GPU is no failure */
     return status;
 }
 

@@ -16,6 +16,8 @@ extern "C" {
 typedef enum gsp_stage {
     GSP_STAGE_X,
     GSP_STAGE_Y,
+    GSP_STAGE_Z,
+    GSP_STAGE_WORK,
     GSP_STAGE_COPY,
     GSP_STAGE_COUNT,
 } gsp_stage;
@@ -42,10 +44,24 @@ gsp_context *gsp_context_retain(gsp_context *context);
 /* Device memory for vectors that a kernel cannot use where they are. Its address outlives any captured graph. */
 gsp_status gsp_context_stage(gsp_context *context, gsp_stage stage, int64_t bytes, void **data);
 
+/* For alpha and beta, so that one that rounds to zero is zero on every path. */
+static inline double gsp_round_to(gsp_type type, double factor) {
+    return type == GSP_FLOAT ? (float)factor : factor;
+}
+
 size_t gsp_type_bytes(gsp_type type);
 const char *gsp_type_name(gsp_type type);
 gsp_status gsp_check_type(const gsp_context *context, const char *name, gsp_type type);
 gsp_status gsp_check_memory(const gsp_context *context, const char *name, gsp_memory memory);
+
+gsp_status gsp_check_op(const gsp_context *context, int op);
+
+/* A dimension or a count: from 0 to 2^31 - 1. */
+gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count);
+
+/* Checks an array of the caller's. On the cpu back end, *memory becomes GSP_DEVICE. */
+gsp_status gsp_check_array(gsp_context *context, const char *name, const void *array, int64_t length,
+                           gsp_memory *memory);
 
 /* These fail during a graph capture, before anything spoils it. */
 gsp_status gsp_check_may_wait(gsp_context *context);
@@ -64,6 +80,14 @@ gsp_status gsp_run(gsp_context *context, gsp_item item, gsp_type type, int64_t c
 
 /* Turns `count` sizes into count + 1 starts, in place, and fetches their sum. Waits. */
 gsp_status gsp_scan(gsp_context *context, int32_t *sizes, int64_t count, int64_t *total);
+
+/* The same for sizes that may add up to more than 2^31 - 1, which is refused: `what` would have too many entries. */
+gsp_status gsp_scan_within_limit(gsp_pool *scratch, int32_t *sizes, int32_t count, const char *what, int32_t *total);
+
+/* How many of `most` neighbouring elements an item should take: one on a GPU, where neighbouring threads should. */
+static inline int32_t gsp_elements_per_item(const gsp_context *context, int32_t most) {
+    return context->backend->has_own_memory ? 1 : most;
+}
 
 /* `count` slots for gsp_atomic_min, set to GSP_NONE. */
 gsp_status gsp_make_findings(gsp_pool *pool, int count, uint32_t **findings);

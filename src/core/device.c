@@ -1,6 +1,8 @@
 /* The small operations that context.h declares. */
 #include "core/context.h"
 
+#include <inttypes.h>
+
 size_t gsp_type_bytes(gsp_type type) {
 #define BYTES(tag, scalar) [tag] = sizeof(scalar),
     static const size_t bytes[] = {GSP_TYPES(BYTES)};
@@ -20,6 +22,26 @@ gsp_status gsp_check_type(const gsp_context *context, const char *name, gsp_type
 
 gsp_status gsp_check_memory(const gsp_context *context, const char *name, gsp_memory memory) {
     GSP_REQUIRE(context, memory == GSP_HOST || memory == GSP_DEVICE, "%s has the unknown memory %d", name, (int)memory);
+    return GSP_OK;
+}
+
+gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count) {
+    GSP_REQUIRE(context, count >= 0, "%s is negative: %" PRId64, name, count);
+    if (count > INT32_MAX)
+        return GSP_FAIL(context, GSP_ERROR_LIMIT, "%s is %" PRId64 ", beyond the limit of %d", name, count, INT32_MAX);
+    return GSP_OK;
+}
+
+gsp_status gsp_check_array(gsp_context *context, const char *name, const void *array, int64_t length,
+                           gsp_memory *memory) {
+    GSP_TRY(gsp_check_memory(context, name, *memory));
+    if (!context->backend->has_own_memory) *memory = GSP_DEVICE;
+    GSP_REQUIRE(context, array || length == 0, "%s is NULL", name);
+    return length ? context->backend->check_pointer(context, array, *memory, name) : GSP_OK;
+}
+
+gsp_status gsp_check_op(const gsp_context *context, int op) {
+    GSP_REQUIRE(context, op == 0 || op == 1, "op is %d: use GSP_NORMAL or GSP_TRANSPOSE", op);
     return GSP_OK;
 }
 
@@ -67,4 +89,19 @@ gsp_status gsp_scan(gsp_context *context, int32_t *sizes, int64_t count, int64_t
 gsp_status gsp_make_findings(gsp_pool *pool, int count, uint32_t **findings) {
     GSP_TRY(GSP_ALLOCATE(pool, count, findings));
     return gsp_fill_bytes(pool->context, *findings, 0xff, count * (int64_t)sizeof **findings);
+}
+
+gsp_status gsp_scan_within_limit(gsp_pool *scratch, int32_t *sizes, int32_t count, const char *what, int32_t *total) {
+    gsp_context *context = scratch->context;
+    int64_t sum;
+    uint32_t *finding, first_descent;
+    GSP_TRY(gsp_scan(context, sizes, count, &sum));
+    *total = (int32_t)sum;
+    /* No size reaches 2^31, so a sum that does turns negative on its way. */
+    GSP_TRY(gsp_make_findings(scratch, 1, &finding));
+    GSP_TRY(GSP_RUN(context, check_row_ptr, (int64_t)count + 1, .ptr = sizes, .rows = count, .count = *total,
+                    .first_bad = finding));
+    GSP_TRY(gsp_fetch(context, &first_descent, finding, sizeof first_descent));
+    if (first_descent == GSP_NONE) return GSP_OK;
+    return GSP_FAIL(context, GSP_ERROR_LIMIT, "%s would have more than the limit of %d entries", what, INT32_MAX);
 }

@@ -6,8 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Room for a path of PATH_MAX and the cause after it. */
-static _Thread_local char last_error[4608];
+static _Thread_local char last_error[GSP_MESSAGE_BYTES];
 
 void gsp_report(const gsp_context *context, gsp_status status, const char *format, ...) {
     char message[sizeof last_error];

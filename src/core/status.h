@@ -8,6 +8,10 @@
 extern "C" {
 #endif
 
+enum {
+    GSP_MESSAGE_BYTES = 4608
+}; /* room for a path of PATH_MAX and the cause after it */
+
 /* Passes a message to the context's log, if there is a context. Unless `status` is GSP_OK, it also becomes the thread's
  * last error, which may itself be among the arguments. */
 __attribute__((format(printf, 3, 4))) void gsp_report(const gsp_context *context, gsp_status status, const char *format,

@@ -50,19 +50,50 @@ gsp_strided gsp_view_strided(gsp_dense view) {
     return (gsp_strided){view.data, view.rows, view.cols, view.transposed ? view.ld : 1, view.transposed ? 1 : view.ld};
 }
 
-gsp_dense gsp_view_transposed(gsp_dense view) {
-    gsp_dense result = view;
-    result.rows = view.cols;
-    result.cols = view.rows;
-    result.transposed = !view.transposed;
+gsp_dense gsp_dense_transposed(gsp_dense dense) {
+    gsp_dense result = dense;
+    result.owner = NULL;
+    result.rows = dense.cols;
+    result.cols = dense.rows;
+    result.transposed = !dense.transposed;
     return result;
 }
 
-gsp_dense gsp_view_column(gsp_dense view, int64_t col) {
-    if (view.rows > 0)
-        view.data = (char *)view.data + col * gsp_view_strided(view).col_stride * (int64_t)gsp_type_bytes(view.type);
-    view.cols = 1;
+gsp_dense gsp_view_block(gsp_dense view, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+    gsp_strided at = gsp_view_strided(view);
+    if (rows > 0 && cols > 0)
+        view.data =
+            (char *)view.data + (row * at.row_stride + col * at.col_stride) * (int64_t)gsp_type_bytes(view.type);
+    view.rows = rows;
+    view.cols = cols;
+    view.owner = NULL;
     return view;
+}
+
+gsp_status gsp_check_window(const gsp_context *context, int64_t row, int64_t col, int64_t rows, int64_t cols,
+                            int64_t height, int64_t width) {
+    GSP_REQUIRE(context, row >= 0 && col >= 0 && rows >= 0 && cols >= 0 && rows <= height - row && cols <= width - col,
+                "%" PRId64 " x %" PRId64 " elements from (%" PRId64 ", %" PRId64 ") do not lie within %" PRId64
+                " x %" PRId64,
+                rows, cols, row, col, height, width);
+    return GSP_OK;
+}
+
+gsp_status gsp_dense_block(gsp_dense dense, int64_t row, int64_t col, int64_t rows, int64_t cols, gsp_dense *block) {
+    GSP_REQUIRE_POINTER(NULL, block);
+    GSP_TRY(check_layout(NULL, "dense", &dense));
+    GSP_TRY(gsp_check_window(NULL, row, col, rows, cols, dense.rows, dense.cols));
+    GSP_REQUIRE(NULL, dense.data || rows == 0 || cols == 0, "dense is NULL");
+    *block = gsp_view_block(dense, row, col, rows, cols);
+    return GSP_OK;
+}
+
+gsp_status gsp_dense_row(gsp_dense dense, int64_t row, gsp_dense *view) {
+    return gsp_dense_block(dense, row, 0, 1, dense.cols, view);
+}
+
+gsp_status gsp_dense_column(gsp_dense dense, int64_t col, gsp_dense *view) {
+    return gsp_dense_block(dense, 0, col, dense.rows, 1, view);
 }
 
 gsp_dense gsp_view_tight(gsp_dense view, void *data) {
@@ -122,11 +153,36 @@ static gsp_status copy_runs(gsp_context *context, gsp_dense from, gsp_dense to) 
                                                            .from_pitch = (size_t)from.ld * bytes});
 }
 
+void gsp_run_along_memory(gsp_strided *const *views, int count, const gsp_strided *leader) {
+    bool by_row = leader->cols > 1 && (leader->rows == 1 || leader->col_stride < leader->row_stride), gapless = true;
+    for (int i = 0; i < count; i++) {
+        gsp_strided *v = views[i];
+        if (by_row) *v = (gsp_strided){v->data, v->cols, v->rows, v->col_stride, v->row_stride};
+        gapless &= v->col_stride == v->rows * v->row_stride;
+    }
+    for (int i = 0; i < count && gapless; i++) {
+        views[i]->rows *= views[i]->cols;
+        views[i]->cols = 1;
+    }
+}
+
+gsp_status gsp_view_combine(gsp_context *context, gsp_combination how, double alpha, gsp_strided a, double beta,
+                            gsp_strided b, gsp_dense c) {
+    combine_values_args args = {
+        how, alpha, beta, a, b, gsp_view_strided(c), gsp_elements_per_item(context, GSP_RUN_ELEMENTS)};
+    gsp_strided *all[] = {&args.a, &args.b, &args.c};
+    gsp_run_along_memory(all, 3, &args.c);
+    return gsp_run(context, GSP_ITEM_combine_values, c.type, gsp_divide_up(c.rows * c.cols, args.per_item), &args);
+}
+
+gsp_status gsp_view_scale(gsp_context *context, double factor, gsp_dense view) {
+    gsp_strided self = gsp_view_strided(view);
+    return gsp_view_combine(context, factor == 0 ? GSP_COMBINE_FILL : GSP_COMBINE_SCALE, factor == 0 ? 0 : factor, self,
+                            0, self, view);
+}
+
 static gsp_status copy_elements(gsp_context *context, gsp_dense from, gsp_dense to) {
-    bool by_row = to.transposed && to.cols > 1;
-    return GSP_RUN_TYPED(context, copy_value, to.type, to.rows * to.cols,
-                         .from = gsp_view_strided(by_row ? gsp_view_transposed(from) : from),
-                         .to = gsp_view_strided(by_row ? gsp_view_transposed(to) : to));
+    return gsp_view_combine(context, GSP_COMBINE_COPY, 0, gsp_view_strided(from), 0, gsp_view_strided(from), to);
 }
 
 /* Only a kernel can change the order, so host views pass through device memory. */

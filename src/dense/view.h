@@ -13,8 +13,11 @@ gsp_status gsp_view_check(gsp_context *context, const char *name, gsp_dense *vie
 gsp_status gsp_view_shape(const gsp_context *context, gsp_type type, int64_t rows, int64_t cols, gsp_dense *view);
 
 gsp_strided gsp_view_strided(gsp_dense view);
-gsp_dense gsp_view_transposed(gsp_dense view);
-gsp_dense gsp_view_column(gsp_dense view, int64_t col);
+gsp_dense gsp_view_block(gsp_dense view, int64_t row, int64_t col, int64_t rows, int64_t cols);
+
+/* Checks that rows x cols elements from (row, col) lie within height x width. */
+gsp_status gsp_check_window(const gsp_context *context, int64_t row, int64_t col, int64_t rows, int64_t cols,
+                            int64_t height, int64_t width);
 
 /* A device view of the same shape and order without gaps, at `data`. */
 gsp_dense gsp_view_tight(gsp_dense view, void *data);
@@ -28,6 +31,14 @@ bool gsp_views_overlap(gsp_dense a, gsp_dense b);
 
 /* Whether they name the same elements in the same places. */
 bool gsp_views_coincide(gsp_dense a, gsp_dense b);
+
+/* Restates views of one shape so that the leader's columns run along memory, as one column if none has gaps. */
+void gsp_run_along_memory(gsp_strided *const *views, int count, const gsp_strided *leader);
+
+/* Queue element-wise work on device views; see gsp_combination. Scaling by 0 does not read the view. */
+gsp_status gsp_view_combine(gsp_context *context, gsp_combination how, double alpha, gsp_strided a, double beta,
+                            gsp_strided b, gsp_dense c);
+gsp_status gsp_view_scale(gsp_context *context, double factor, gsp_dense view);
 
 /* Queues a copy between views of one shape and type that do not overlap. */
 gsp_status gsp_view_copy(gsp_context *context, gsp_dense from, gsp_dense to);

@@ -45,7 +45,8 @@ static gsp_format default_format(const gsp_parsed *parsed, const gsp_read_option
 
 static gsp_status convert_listed(gsp_matrix *listed, const gsp_parsed *parsed, const gsp_read_options *options,
                                  gsp_matrix **matrix) {
-    gsp_conversion conversion = {.format = options->format ? options->format : default_format(parsed, options),
+    gsp_conversion conversion = {.max_bytes = options->max_bytes,
+                                 .format = options->format ? options->format : default_format(parsed, options),
                                  .block_size = options->block_size ? options->block_size : parsed->block_size,
                                  .block_order = options->block_order ? options->block_order : GSP_ROW_MAJOR};
     if (conversion.format == GSP_FORMAT_BSR && conversion.block_size == 0) {
@@ -64,6 +65,7 @@ gsp_status gsp_matrix_read(gsp_context *context, const char *path, const gsp_rea
     gsp_parsed parsed;
     gsp_matrix *listed = NULL;
     gsp_status status = gsp_parse_file(context, path, options, &parsed);
+    if (options->ignore_blocks) parsed.block_size = 0;
     if (status == GSP_OK) status = make_listed(context, &parsed, options->type, &listed);
     if (status == GSP_OK) status = convert_listed(listed, &parsed, options, matrix);
     gsp_matrix_destroy(listed);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -34,27 +35,43 @@ static int follow_links(char path[PATH_MAX]) {
     return ELOOP;
 }
 
+/* One of this process's own descriptors is duplicated: opening it again would give it a second position in its file. */
 static int write_directly(const char *path, gsp_file_writer *writer, void *user) {
-    int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    int own = -1, end = 0;
+    // NOLINTNEXTLINE(cert-err34-c): `end` shows whether all of it parsed
+    if (sscanf(path, "/proc/self/fd/%d%n", &own, &end) != 1) sscanf(path, "/dev/fd/%d%n", &own, &end);
+    int descriptor = end && !path[end] ? dup(own) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (descriptor < 0) return errno;
     int error = writer(descriptor, user);
     return close(descriptor) != 0 && !error ? errno : error;
 }
 
+static int name_file(int descriptor, const char *path) {
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+}
+
 static int write_and_rename(const char *target, const struct stat *old, gsp_file_writer *writer, void *user) {
-    char temporary[PATH_MAX], name[32];
+    char folder[PATH_MAX], temporary[PATH_MAX], name[32];
     uint64_t unique;
     if (getrandom(&unique, sizeof unique, 0) < 0) return errno;
     snprintf(name, sizeof name, ".gsp-%016llx", (unsigned long long)unique);
     memcpy(temporary, target, strlen(target) + 1);
-    int error = replace_name(temporary, name);
-    if (error) return error;
-    /* Not mkstemp, whose mode ignores the umask. */
-    int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+    memcpy(folder, target, strlen(target) + 1);
+    if (replace_name(temporary, name) || replace_name(folder, ".")) return ENAMETOOLONG;
+    /* A file without a name vanishes if the process is killed. Network file systems have none, so there it gets its
+     * name at once. Not mkstemp, whose mode ignores the umask. */
+    int mode = old ? 0600 : 0666, descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+    bool nameless = descriptor >= 0;
+    if (!nameless) descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) return errno;
-    if (old) fchmod(descriptor, old->st_mode & 0777); /* some file systems have no modes */
-    error = writer(descriptor, user);
+    /* As far as this user and this file system allow. */
+    if (old && fchown(descriptor, old->st_uid, old->st_gid) != 0) (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
+    if (old) fchmod(descriptor, old->st_mode & 0777);
+    int error = writer(descriptor, user);
     if (!error && fsync(descriptor) != 0) error = errno;
+    if (!error && nameless) error = name_file(descriptor, temporary);
     if (close(descriptor) != 0 && !error) error = errno;
     if (!error && rename(temporary, target) != 0) error = errno;
     if (error) unlink(temporary);
@@ -66,7 +83,8 @@ int gsp_write_whole_file(const char *path, gsp_file_writer *writer, void *user) 
     struct stat old;
     int exists = stat(path, &old) == 0, error = replace_name(target, path);
     if (!error) error = follow_links(target);
-    if (error == EBUSY || (exists && !S_ISREG(old.st_mode))) return write_directly(path, writer, user);
+    if (error == EBUSY || (exists && !S_ISREG(old.st_mode)))
+        return write_directly(error == EBUSY ? target : path, writer, user);
     if (!error && exists && access(target, W_OK) != 0) error = errno; /* renaming would pass over its protection */
     return error ? error : write_and_rename(target, exists ? &old : NULL, writer, user);
 }

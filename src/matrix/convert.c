@@ -121,7 +121,7 @@ static gsp_status gather_dense(converter *c) {
     GSP_TRY(allocate_values(c, c->target->pattern->rows, c->target->pattern->cols));
     if (source->pattern->format == GSP_FORMAT_DENSE)
         return gsp_view_copy(source->context,
-                             c->how.op == GSP_NORMAL ? source->values : gsp_view_transposed(source->values),
+                             c->how.op == GSP_NORMAL ? source->values : gsp_dense_transposed(source->values),
                              c->target->values);
     GSP_TRY(gsp_list_entries(&c->scratch, source, c->how.op, false, &c->entries));
     return scatter_entries(c, NULL);

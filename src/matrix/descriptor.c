@@ -2,13 +2,6 @@
 
 #include <inttypes.h>
 
-gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count) {
-    GSP_REQUIRE(context, count >= 0, "%s is negative: %" PRId64, name, count);
-    if (count > INT32_MAX)
-        return GSP_FAIL(context, GSP_ERROR_LIMIT, "%s is %" PRId64 ", beyond the limit of %d", name, count, INT32_MAX);
-    return GSP_OK;
-}
-
 gsp_status gsp_check_blocking(const gsp_context *context, int32_t block_size, gsp_order block_order) {
     GSP_REQUIRE(context, block_size >= 1, "block_size is %d, but must be at least 1", block_size);
     if (block_size > GSP_MAX_BLOCK_SIZE)
@@ -136,4 +129,18 @@ gsp_status gsp_describe_dia(gsp_context *context, const gsp_dia *dia, gsp_descri
                                    .column_aligned = dia->column_aligned};
     d->offsets = (gsp_index_array){"offsets", dia->offsets, dia->offsets64, dia->diagonals};
     return describe_arrays(context, COMMON_FIELDS(dia), dia->diagonals * stride, d);
+}
+
+gsp_status gsp_describe_contributions(gsp_context *context, const gsp_contributions *from, gsp_descriptor *d) {
+    GSP_REQUIRE(context, from, "contributions is NULL");
+    GSP_TRY(GSP_CHECK_RESERVED(context, "contributions", from));
+    GSP_TRY(describe_shape(context, GSP_FORMAT_COO, from->rows, from->cols, "count", from->count, d));
+    if (from->block_size) {
+        GSP_TRY(gsp_check_blocking(context, from->block_size, from->block_order));
+        GSP_TRY(gsp_check_count(context, "the shape in scalars", gsp_max(from->rows, from->cols) * from->block_size));
+    }
+    d->row_index = (gsp_index_array){"row_index", from->row_index, from->row_index64, from->count};
+    d->col_index = (gsp_index_array){"col_index", from->col_index, from->col_index64, from->count};
+    d->index_base = from->index_base;
+    return describe_arrays(context, (common_fields){.type = from->type, .memory = from->memory}, 0, d);
 }

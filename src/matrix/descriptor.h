@@ -2,6 +2,7 @@
 #ifndef GSP_MATRIX_DESCRIPTOR_H
 #define GSP_MATRIX_DESCRIPTOR_H
 
+#include "gpusparse/assembly.h"
 #include "matrix/matrix.h"
 
 enum {
@@ -27,12 +28,16 @@ gsp_status gsp_describe_csr(gsp_context *context, const gsp_csr *csr, gsp_descri
 gsp_status gsp_describe_bsr(gsp_context *context, const gsp_bsr *bsr, gsp_descriptor *descriptor);
 gsp_status gsp_describe_coo(gsp_context *context, const gsp_coo *coo, gsp_descriptor *descriptor);
 gsp_status gsp_describe_dia(gsp_context *context, const gsp_dia *dia, gsp_descriptor *descriptor);
+/* As COO, in blocks and without values. */
+gsp_status gsp_describe_contributions(gsp_context *context, const gsp_contributions *from, gsp_descriptor *descriptor);
 
-/* A dimension or a count: from 0 to 2^31 - 1. */
-gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count);
 gsp_status gsp_check_blocking(const gsp_context *context, int32_t block_size, gsp_order block_order);
 
 /* Validates the index arrays on the device and gives them to the pattern, as copies unless `borrow`. Waits. */
 gsp_status gsp_import_pattern(gsp_pattern *pattern, const gsp_descriptor *descriptor, bool borrow);
+
+/* Copies indices to the device, 0-based, and checks that they are below `bound`. Waits. */
+gsp_status gsp_import_indices(gsp_pool *pool, const char *name, const int32_t *indices, int64_t length,
+                              gsp_memory memory, int32_t base, int64_t bound, const int32_t **result);
 
 #endif

@@ -2,26 +2,6 @@
 
 #include <inttypes.h>
 
-gsp_slots gsp_matrix_slots(const gsp_matrix *matrix) {
-    const gsp_pattern *pattern = matrix->pattern;
-    return (gsp_slots){.format = pattern->format,
-                       .rows = pattern->rows,
-                       .cols = pattern->cols,
-                       .blocks = gsp_matrix_blocks(matrix, GSP_NORMAL),
-                       .dia = pattern->dia,
-                       .dense = gsp_view_strided(matrix->values)};
-}
-
-static gsp_status keep_first_of_runs(gsp_pool *scratch, const int32_t **indices, const int32_t *position, int32_t count,
-                                     int32_t runs) {
-    int32_t *kept;
-    GSP_TRY(GSP_ALLOCATE(scratch, runs, &kept));
-    GSP_TRY(GSP_RUN(scratch->context, keep_marked, count, .from = *indices, .position = position, .to = kept));
-    gsp_pool_free(scratch, *indices);
-    *indices = kept;
-    return GSP_OK;
-}
-
 /* Sorts, sums duplicates, and puts the values of blocks in the given order. */
 static gsp_status tidy(gsp_pool *scratch, gsp_type type, gsp_order order, gsp_entries *entries) {
     gsp_coordinates *at = &entries->at;
@@ -31,8 +11,8 @@ static gsp_status tidy(gsp_pool *scratch, gsp_type type, gsp_order order, gsp_en
     int32_t *position = NULL, runs = at->count;
     if (!at->unique) {
         GSP_TRY(gsp_number_runs(scratch, at->row, at->col, at->count, &position, &runs));
-        GSP_TRY(keep_first_of_runs(scratch, &at->row, position, at->count, runs));
-        GSP_TRY(keep_first_of_runs(scratch, &at->col, position, at->count, runs));
+        GSP_TRY(gsp_keep_first_of_runs(scratch, &at->row, position, at->count, runs));
+        GSP_TRY(gsp_keep_first_of_runs(scratch, &at->col, position, at->count, runs));
     }
     GSP_TRY(gsp_pool_allocate(scratch, (int64_t)runs * to.size * to.size, gsp_type_bytes(type), &to.values));
     GSP_TRY(GSP_RUN_TYPED(scratch->context, sum_run, type, at->count, .from = from, .to = to, .source = at->source,
@@ -51,7 +31,7 @@ gsp_status gsp_list_block_entries(gsp_pool *scratch, const gsp_matrix *matrix, g
     return tidy(scratch, matrix->values.type, order, entries);
 }
 
-static int64_t count_slots(const gsp_matrix *matrix) {
+int64_t gsp_count_slots(const gsp_matrix *matrix) {
     const gsp_diagonals *dia = &matrix->pattern->dia;
     if (matrix->pattern->format != GSP_FORMAT_DIA) return matrix->values.rows * matrix->values.cols;
     return dia->count * (dia->column_aligned ? gsp_diagonals_col_end(dia) : dia->rows);
@@ -60,7 +40,7 @@ static int64_t count_slots(const gsp_matrix *matrix) {
 static gsp_status list_slots(gsp_pool *scratch, const gsp_matrix *matrix, bool drop_zeros, gsp_entries *entries) {
     gsp_context *context = scratch->context;
     gsp_type type = matrix->values.type;
-    int64_t slots = count_slots(matrix), count;
+    int64_t slots = gsp_count_slots(matrix), count;
     if (slots > INT32_MAX)
         return GSP_FAIL(context, GSP_ERROR_LIMIT, "the matrix has %" PRId64 " scalar entries, beyond the limit of %d",
                         slots, INT32_MAX);

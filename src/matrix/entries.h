@@ -18,7 +18,7 @@ gsp_status gsp_list_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op 
 gsp_status gsp_list_block_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, gsp_order order,
                                   gsp_entries *entries);
 
-/* A matrix's values as slots, without the coordinates of CSR, BSR and COO. */
-gsp_slots gsp_matrix_slots(const gsp_matrix *matrix);
+/* How many slots gsp_locate_slot numbers. */
+int64_t gsp_count_slots(const gsp_matrix *matrix);
 
 #endif

@@ -6,8 +6,9 @@
 #include <stdio.h>
 
 typedef struct {
-    gsp_pattern *pattern;
+    gsp_pattern *pattern; /* NULL for a lone array */
     const gsp_descriptor *descriptor;
+    gsp_pool *pool;
     bool borrow;
     gsp_pool scratch;
     uint32_t *first_bad;
@@ -23,8 +24,8 @@ static gsp_status fetch_index(gsp_context *context, const gsp_index_array *array
 
 /* Names the row of entry k as the caller counts it, where the row pointers are known. */
 static gsp_status describe_row(const importer *im, int64_t k, char *text, size_t size) {
+    if (!im->pattern || !im->pattern->stored.ptr) return GSP_OK;
     const gsp_rows *stored = &im->pattern->stored;
-    if (!stored->ptr) return GSP_OK;
     int64_t row = 0;
     for (int64_t end = stored->rows; end - row > 1;) {
         int64_t middle = (row + end) / 2;
@@ -54,8 +55,7 @@ static gsp_status import_array(importer *im, const gsp_index_array *array, int64
     gsp_context *context = im->scratch.context;
     if (array->length == 0) return GSP_OK;
     import_index_args args = {array->narrow, array->wide, NULL, im->descriptor->index_base, least, most, im->first_bad};
-    if (!im->borrow || !array->narrow || args.base != 0)
-        GSP_TRY(GSP_ALLOCATE(&im->pattern->pool, array->length, &args.to));
+    if (!im->borrow || !array->narrow || args.base != 0) GSP_TRY(GSP_ALLOCATE(im->pool, array->length, &args.to));
     const int32_t *imported = args.to ? args.to : array->narrow;
     if (!array->narrow && !array->wide) { /* the row pointers of a matrix without entries */
         *result = imported;
@@ -126,8 +126,23 @@ gsp_status gsp_import_pattern(gsp_pattern *pattern, const gsp_descriptor *descri
     pattern->block_order = shape->block_order;
     pattern->stored = shape->stored;
     pattern->dia = shape->dia;
-    importer im = {pattern, descriptor, borrow, {.context = pattern->pool.context}, NULL};
+    importer im = {pattern, descriptor, &pattern->pool, borrow, {.context = pattern->pool.context}, NULL};
     gsp_status status = import_arrays(&im);
+    gsp_pool_clear(&im.scratch);
+    return status;
+}
+
+gsp_status gsp_import_indices(gsp_pool *pool, const char *name, const int32_t *indices, int64_t length,
+                              gsp_memory memory, int32_t base, int64_t bound, const int32_t **result) {
+    gsp_context *context = pool->context;
+    *result = NULL;
+    GSP_TRY(gsp_check_array(context, name, indices, length, &memory));
+    GSP_REQUIRE(context, base == 0 || base == 1, "index_base is %d, not 0 or 1", base);
+    gsp_descriptor lone = {.index_base = base, .values = {.memory = memory}};
+    importer im = {NULL, &lone, pool, false, {.context = context}, NULL};
+    gsp_status status = gsp_make_findings(&im.scratch, 1, &im.first_bad);
+    if (status == GSP_OK)
+        status = import_array(&im, &(gsp_index_array){name, indices, NULL, length}, 0, bound - 1, result);
     gsp_pool_clear(&im.scratch);
     return status;
 }

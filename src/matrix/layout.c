@@ -18,7 +18,7 @@ gsp_packed_lengths gsp_measure_packed(const gsp_slices *m) {
                   m->lanes,
         .masks = blocked ? m->steps : 0,
         .starts = blocked ? m->count : 0,
-        .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block : 0,
+        .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block * GSP_MAX_PACKED_COLUMNS : 0,
     };
 }
 

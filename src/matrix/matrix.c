@@ -8,7 +8,7 @@ gsp_status gsp_matrix_new(gsp_context *context, gsp_pattern *shared, gsp_matrix 
     gsp_pool empty = {.context = gsp_context_retain(context)};
     **matrix = (gsp_matrix){.context = context, .pattern = shared, .pool = empty, .packing = {{empty}, {empty}}};
     if (shared) {
-        shared->references++;
+        gsp_pattern_retain(shared);
         return GSP_OK;
     }
     gsp_pattern *pattern;
@@ -17,6 +17,7 @@ gsp_status gsp_matrix_new(gsp_context *context, gsp_pattern *shared, gsp_matrix 
     *pattern = (gsp_pattern){
         .pool = empty, .references = 1, .block_size = 1, .block_order = GSP_ROW_MAJOR, .maps = {empty, empty}};
     (*matrix)->pattern = pattern;
+    gsp_context_retain(context); /* for the pattern, which plans may keep longer than any matrix */
     return GSP_OK;
 }
 
@@ -36,15 +37,49 @@ void gsp_matrix_destroy(gsp_matrix *matrix) {
     /* Freeing waits, but a wrapped matrix may free nothing while work on the caller's arrays is still queued. */
     if (matrix->wrapped) matrix->context->backend->drain(matrix->context);
     gsp_pool_clear(&matrix->pool);
-    gsp_pattern *pattern = matrix->pattern;
-    if (pattern && --pattern->references == 0) {
-        gsp_pool_clear(&pattern->maps[GSP_NORMAL]);
-        gsp_pool_clear(&pattern->maps[GSP_TRANSPOSE]);
-        gsp_pool_clear(&pattern->pool);
-        free(pattern);
-    }
+    gsp_pattern_release(matrix->pattern);
     gsp_context_destroy(matrix->context);
     free(matrix);
+}
+
+gsp_pattern *gsp_pattern_retain(gsp_pattern *pattern) {
+    pattern->references++;
+    return pattern;
+}
+
+void gsp_pattern_release(gsp_pattern *pattern) {
+    if (!pattern || --pattern->references > 0) return;
+    gsp_pool_clear(&pattern->maps[GSP_NORMAL]);
+    gsp_pool_clear(&pattern->maps[GSP_TRANSPOSE]);
+    gsp_pool_clear(&pattern->pool);
+    gsp_context_destroy(pattern->pool.context);
+    free(pattern->host_offsets);
+    free(pattern);
+}
+
+gsp_status gsp_matrix_check_pattern(const gsp_matrix *matrix, const char *name, const gsp_pattern *planned) {
+    gsp_context *context = planned->pool.context;
+    GSP_REQUIRE(context, matrix, "%s is NULL", name);
+    GSP_REQUIRE(context, matrix->pattern == planned,
+                "%s is not the matrix that this was planned for, and does not share its pattern", name);
+    return GSP_OK;
+}
+
+gsp_status gsp_matrix_new_compressed(gsp_pool *scratch, const gsp_rows *rows, gsp_format format, int32_t block_size,
+                                     gsp_order block_order, gsp_type type, gsp_matrix **matrix) {
+    GSP_TRY(gsp_matrix_new(scratch->context, NULL, matrix));
+    gsp_pattern *pattern = (*matrix)->pattern;
+    pattern->format = format;
+    pattern->rows = rows->rows * block_size;
+    pattern->cols = rows->cols * block_size;
+    pattern->block_size = block_size;
+    pattern->block_order = block_order;
+    pattern->stored = *rows;
+    pattern->sorted = pattern->unique = true;
+    gsp_pool_move(scratch, rows->ptr, &pattern->pool);
+    gsp_pool_move(scratch, rows->index, &pattern->pool);
+    gsp_dense like = gsp_dense_view(NULL, type, GSP_DEVICE, (int64_t)rows->count * block_size * block_size, 1, 0);
+    return gsp_matrix_finish(matrix, gsp_matrix_allocate_values(*matrix, like));
 }
 
 gsp_status gsp_matrix_allocate_values(gsp_matrix *matrix, gsp_dense like) {
@@ -74,11 +109,6 @@ int64_t gsp_matrix_descriptor_bytes(const gsp_matrix *matrix) {
         indices += pattern->format == GSP_FORMAT_COO ? pattern->stored.count : (int64_t)pattern->stored.rows + 1;
     return indices * (int64_t)sizeof(int32_t) +
            matrix->values.rows * matrix->values.cols * (int64_t)gsp_type_bytes(matrix->values.type);
-}
-
-gsp_status gsp_check_op(const gsp_context *context, gsp_op op) {
-    GSP_REQUIRE(context, op == GSP_NORMAL || op == GSP_TRANSPOSE, "op is %d: use GSP_NORMAL or GSP_TRANSPOSE", (int)op);
-    return GSP_OK;
 }
 
 gsp_status gsp_matrix_get_info(const gsp_matrix *matrix, gsp_matrix_info *info) {

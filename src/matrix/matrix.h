@@ -27,6 +27,7 @@ typedef struct gsp_pattern {
     bool sorted, unique;
 
     gsp_diagonals dia;
+    int32_t *host_offsets; /* see gsp_pattern_diagonals */
 
     /* By gsp_op, built at first use: see gsp_pattern_rows. */
     gsp_rows ordered[2];
@@ -72,12 +73,28 @@ gsp_blocks gsp_make_blocks(const void *values, int32_t size, gsp_order order);
 gsp_blocks gsp_matrix_blocks(const gsp_matrix *matrix, gsp_op op);
 gsp_stored gsp_matrix_stored(const gsp_matrix *matrix);
 int64_t gsp_matrix_descriptor_bytes(const gsp_matrix *matrix);
-gsp_status gsp_check_op(const gsp_context *context, gsp_op op);
+
+/* A sorted CSR or BSR matrix that takes the arrays of `rows` from the pool. Its values are not set. */
+gsp_status gsp_matrix_new_compressed(gsp_pool *scratch, const gsp_rows *rows, gsp_format format, int32_t block_size,
+                                     gsp_order block_order, gsp_type type, gsp_matrix **matrix);
+
+/* A pattern keeps its context alive. Releasing ignores NULL. */
+gsp_pattern *gsp_pattern_retain(gsp_pattern *pattern);
+void gsp_pattern_release(gsp_pattern *pattern);
+
+/* Checks an argument of a call that was planned for a pattern. */
+gsp_status gsp_matrix_check_pattern(const gsp_matrix *matrix, const char *name, const gsp_pattern *planned);
 
 /* values.c */
 
 /* Fails inside an open edit, and after an update that failed. */
 gsp_status gsp_matrix_check_values(const gsp_matrix *matrix);
+
+/* Fails inside an open edit. For calls that replace all the values. */
+gsp_status gsp_matrix_check_not_editing(const gsp_matrix *matrix);
+
+/* Ends a change to the values, whose `status` it returns: repacks, or marks the matrix as damaged. */
+gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status);
 
 /* Checks a view of the caller's that stands for the matrix's values, and gives it their shape. */
 gsp_status gsp_matrix_check_like_values(const gsp_matrix *matrix, bool any_type, gsp_dense *view);

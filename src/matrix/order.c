@@ -1,5 +1,7 @@
 #include "matrix/order.h"
 
+#include <stdlib.h>
+
 gsp_status gsp_check_order(gsp_pool *scratch, const gsp_rows *rows, const int32_t *row_index, bool *sorted,
                            bool *unique) {
     uint32_t *findings, found[2];
@@ -125,4 +127,67 @@ gsp_status gsp_pattern_rows(gsp_pattern *pattern, gsp_op op, gsp_rows *rows) {
 void gsp_pattern_forget_rows(gsp_pattern *pattern, gsp_op op) {
     gsp_pool_clear(&pattern->maps[op]);
     pattern->ordered[op] = (gsp_rows){0};
+}
+
+gsp_slots gsp_matrix_slots(const gsp_matrix *matrix) {
+    const gsp_pattern *pattern = matrix->pattern;
+    return (gsp_slots){.format = pattern->format,
+                       .rows = pattern->rows,
+                       .cols = pattern->cols,
+                       .blocks = gsp_matrix_blocks(matrix, GSP_NORMAL),
+                       .dia = pattern->dia,
+                       .dense = gsp_view_strided(matrix->values)};
+}
+
+gsp_status gsp_keep_first_of_runs(gsp_pool *scratch, const int32_t **indices, const int32_t *position, int32_t count,
+                                  int32_t runs) {
+    int32_t *kept;
+    GSP_TRY(GSP_ALLOCATE(scratch, runs, &kept));
+    GSP_TRY(GSP_RUN(scratch->context, keep_marked, count, .from = *indices, .position = position, .to = kept));
+    gsp_pool_free(scratch, *indices);
+    *indices = kept;
+    return GSP_OK;
+}
+
+gsp_status gsp_find_run_starts(gsp_pool *scratch, const int32_t *position, int32_t count, int32_t runs,
+                               int32_t **starts) {
+    /* position[k + 1] is the run of entry k, counted from 1. */
+    GSP_TRY(GSP_ALLOCATE(scratch, (int64_t)runs + 1, starts));
+    return GSP_RUN(scratch->context, compress_rows, gsp_divide_up((int64_t)runs + 1, GSP_CHUNK), .row = position + 1,
+                   .rows = runs, .count = count, .ptr = *starts, .first = 1);
+}
+
+static gsp_status sort_diagonals(gsp_pool *scratch, gsp_pattern *pattern, int32_t *host_offsets) {
+    gsp_context *context = scratch->context;
+    const gsp_diagonals *dia = &pattern->dia;
+    int32_t *keys, *sorted, *order;
+    GSP_TRY(gsp_fetch(context, host_offsets, dia->offsets, dia->count * (int64_t)sizeof *host_offsets));
+    GSP_TRY(GSP_ALLOCATE(scratch, dia->count, &keys));
+    GSP_TRY(GSP_RUN(context, find_diagonal, dia->count, .col = dia->offsets, .shift = INT32_MAX, .key = keys));
+    GSP_TRY(gsp_sort_keys(scratch, keys, dia->count, UINT32_MAX, &sorted, &order));
+    GSP_TRY(GSP_RUN(context, gather_index, dia->count, .from = dia->offsets, .order = order, .to = sorted));
+    gsp_pool_move(scratch, sorted, &pattern->maps[GSP_NORMAL]);
+    gsp_pool_move(scratch, order, &pattern->maps[GSP_NORMAL]);
+    pattern->ordered[GSP_NORMAL] = (gsp_rows){.count = dia->count, .index = sorted, .source = order};
+    return GSP_OK;
+}
+
+gsp_status gsp_pattern_diagonals(gsp_pattern *pattern, gsp_rows *sorted) {
+    if (!pattern->host_offsets) {
+        gsp_pool scratch = {.context = pattern->pool.context};
+        int32_t *host_offsets;
+        GSP_TRY(gsp_host_allocate(scratch.context, (size_t)pattern->dia.count, sizeof *host_offsets, &host_offsets));
+        gsp_status status = sort_diagonals(&scratch, pattern, host_offsets);
+        gsp_pool_clear(&scratch);
+        if (status != GSP_OK) return free(host_offsets), status;
+        pattern->host_offsets = host_offsets;
+    }
+    *sorted = pattern->ordered[GSP_NORMAL];
+    return GSP_OK;
+}
+
+gsp_status gsp_matrix_finder(const gsp_matrix *matrix, gsp_finder *finder) {
+    *finder = (gsp_finder){.slots = gsp_matrix_slots(matrix)};
+    if (matrix->pattern->format == GSP_FORMAT_DIA) return gsp_pattern_diagonals(matrix->pattern, &finder->sorted);
+    return gsp_is_indexed(matrix->pattern) ? gsp_pattern_rows(matrix->pattern, GSP_NORMAL, &finder->sorted) : GSP_OK;
 }

@@ -37,4 +37,22 @@ gsp_status gsp_sort_keys(gsp_pool *scratch, const int32_t *keys, int32_t count, 
 gsp_status gsp_pattern_rows(gsp_pattern *pattern, gsp_op op, gsp_rows *rows);
 void gsp_pattern_forget_rows(gsp_pattern *pattern, gsp_op op);
 
+/* The diagonals of a DIA pattern by ascending offset: `index` has the offsets, `source` their places in the pattern.
+ * Also fills the pattern's `host_offsets`. Only the first call waits. */
+gsp_status gsp_pattern_diagonals(gsp_pattern *pattern, gsp_rows *sorted);
+
+/* What kernels need in order to look entries up, in any format. */
+gsp_status gsp_matrix_finder(const gsp_matrix *matrix, gsp_finder *finder);
+
+/* The first entry of each run of equal pairs, and `count` after the last. */
+gsp_status gsp_find_run_starts(gsp_pool *scratch, const int32_t *position, int32_t count, int32_t runs,
+                               int32_t **starts);
+
+/* Of an array that gsp_number_runs numbered, the element at the start of each run. */
+gsp_status gsp_keep_first_of_runs(gsp_pool *scratch, const int32_t **indices, const int32_t *position, int32_t count,
+                                  int32_t runs);
+
+/* A matrix's values as slots, without the coordinates of CSR, BSR and COO. */
+gsp_slots gsp_matrix_slots(const gsp_matrix *matrix);
+
 #endif

@@ -1,4 +1,6 @@
 /* y = alpha op(A) x + beta y: checks the operands, brings the vectors into reach, and picks the kernel. */
+#include "gpusparse/arithmetic.h"
+#include "gpusparse/products.h"
 #include "matrix/order.h"
 
 #include <inttypes.h>
@@ -25,57 +27,86 @@ static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed
                          .packed = *packed, .product = *product);
 }
 
-static gsp_status multiply(gsp_matrix *matrix, gsp_op op, gsp_path path, const gsp_product *product) {
+typedef struct {
+    gsp_matrix *matrix;
+    gsp_op op;
+    bool compensated;
+    double alpha, beta;
+} request;
+
+static gsp_status multiply(const request *r, gsp_path path, const gsp_product *product) {
+    gsp_matrix *matrix = r->matrix;
     gsp_context *context = matrix->context;
     const gsp_backend *backend = context->backend;
     gsp_pattern *pattern = matrix->pattern;
-    if (path == GSP_PATH_PACKED) return multiply_packed(context, &matrix->packing[op].packed, product);
+    if (path == GSP_PATH_PACKED) return multiply_packed(context, &matrix->packing[r->op].packed, product);
     if (pattern->format == GSP_FORMAT_DIA)
         return backend->multiply_dia(
-            context, &(multiply_diagonals_args){pattern->dia, matrix->values.data, op == GSP_TRANSPOSE, *product});
+            context, &(multiply_diagonals_args){pattern->dia, matrix->values.data, r->op == GSP_TRANSPOSE, *product});
     if (pattern->format == GSP_FORMAT_DENSE) {
-        gsp_strided dense = gsp_view_strided(op == GSP_NORMAL ? matrix->values : gsp_view_transposed(matrix->values));
+        gsp_strided dense =
+            gsp_view_strided(r->op == GSP_NORMAL ? matrix->values : gsp_dense_transposed(matrix->values));
         return backend->multiply_dense(context, &dense, product);
     }
     gsp_stored stored = gsp_matrix_stored(matrix);
     if (path == GSP_PATH_VENDOR) return backend->vendor->multiply(context, &stored, &matrix->vendor_plan, product);
-    if (path == GSP_PATH_MAPPED) GSP_TRY(gsp_pattern_rows(pattern, op, &stored.rows));
+    if (path == GSP_PATH_MAPPED) GSP_TRY(gsp_pattern_rows(pattern, r->op, &stored.rows));
     if (!stored.rows.ptr) return backend->multiply_coo(context, &stored, product);
-    gsp_blocks blocks = gsp_matrix_blocks(matrix, op);
+    gsp_blocks blocks = gsp_matrix_blocks(matrix, r->op);
+    if (r->compensated)
+        return GSP_RUN_TYPED(context, multiply_compensated, product->type, (int64_t)stored.rows.rows * blocks.size,
+                             .rows = stored.rows, .blocks = blocks, .product = *product);
     return backend->multiply_rows(context, &stored.rows, &blocks, product);
 }
 
-/* Kernels take contiguous device vectors of whole blocks. Returns the vector itself where it is one, else staging. */
-static gsp_status reach(const gsp_matrix *matrix, gsp_op op, gsp_path path, gsp_stage stage, gsp_dense vector,
-                        bool read, gsp_dense *usable) {
-    gsp_context *context = matrix->context;
-    const gsp_vendor *vendor = path == GSP_PATH_VENDOR ? context->backend->vendor : NULL;
-    int32_t size = path == GSP_PATH_PACKED ? matrix->packing[op].packed.slices.block : matrix->pattern->block_size;
-    int32_t padding = size == 1 ? 0 : (size - (int32_t)vector.rows % size) % size;
-    *usable = vector;
-    if (vector.memory == GSP_DEVICE && gsp_view_is_contiguous(vector) && padding == 0 &&
-        (!vendor || (uintptr_t)vector.data % vendor->vector_alignment == 0))
-        return GSP_OK;
-    int64_t bytes = (int64_t)gsp_type_bytes(vector.type);
-    void *data;
-    GSP_TRY(gsp_context_stage(context, stage, (vector.rows + padding) * bytes, &data));
-    *usable = gsp_dense_view(data, vector.type, GSP_DEVICE, vector.rows, 1, vector.rows);
-    if (!read) return GSP_OK;
-    GSP_TRY(gsp_fill_bytes(context, (char *)data + vector.rows * bytes, 0, padding * bytes));
-    return gsp_view_copy(context, vector, *usable);
+/* Several columns, and compensated sums, need kernels that only some paths have. */
+static gsp_path choose_path(const request *r, gsp_dense x, gsp_dense y) {
+    const gsp_pattern *pattern = r->matrix->pattern;
+    gsp_path path = gsp_matrix_path(r->matrix, r->op);
+    if (!gsp_is_indexed(pattern) || (x.cols == 1 && !r->compensated)) return path;
+    if (path == GSP_PATH_PACKED && !r->compensated && !x.transposed && !y.transposed) return path;
+    return r->op == GSP_NORMAL && pattern->stored.ptr ? GSP_PATH_PLAIN : GSP_PATH_MAPPED;
 }
 
-static gsp_status multiply_column(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
+/* Kernels take device vectors of whole blocks, and a single one without gaps. Gives the view itself where it is such,
+ * else staging. */
+static gsp_status reach(const request *r, gsp_path path, gsp_stage stage, gsp_dense view, bool read,
+                        gsp_dense *usable) {
+    gsp_context *context = r->matrix->context;
+    const gsp_vendor *vendor = path == GSP_PATH_VENDOR ? context->backend->vendor : NULL;
+    int32_t size =
+        path == GSP_PATH_PACKED ? r->matrix->packing[r->op].packed.slices.block : r->matrix->pattern->block_size;
+    int32_t padding = size == 1 ? 0 : (size - (int32_t)view.rows % size) % size;
+    *usable = view;
+    if (view.memory == GSP_DEVICE && (view.cols > 1 || gsp_view_is_contiguous(view)) && padding == 0 &&
+        (!vendor || (uintptr_t)view.data % vendor->vector_alignment == 0))
+        return GSP_OK;
+    gsp_dense padded = gsp_dense_view(NULL, view.type, GSP_DEVICE, view.rows + padding, view.cols, 0);
+    padded.transposed = view.transposed && view.cols > 1;
+    GSP_TRY(gsp_context_stage(context, stage, padded.rows * padded.cols * (int64_t)gsp_type_bytes(view.type),
+                              &padded.data));
+    padded = gsp_view_tight(padded, padded.data);
+    *usable = gsp_view_block(padded, 0, 0, view.rows, view.cols);
+    if (!read) return GSP_OK;
+    GSP_TRY(gsp_view_scale(context, 0, gsp_view_block(padded, view.rows, 0, padding, view.cols)));
+    return gsp_view_copy(context, view, *usable);
+}
+
+static gsp_status multiply_columns(const request *r, gsp_dense x, gsp_dense y) {
+    gsp_matrix *matrix = r->matrix;
     gsp_context *context = matrix->context;
-    gsp_path path = gsp_matrix_path(matrix, op);
+    gsp_path path = choose_path(r, x, y);
     gsp_dense usable_x, usable_y;
-    GSP_TRY(reach(matrix, op, path, GSP_STAGE_Y, y, beta != 0, &usable_y));
+    GSP_TRY(reach(r, path, GSP_STAGE_Y, y, r->beta != 0, &usable_y));
     /* The vendors disagree on empty shapes and on alpha == 0, so those never reach them. */
-    if (alpha == 0 || x.rows == 0 || !matrix->values.rows) {
-        GSP_TRY(GSP_RUN_TYPED(context, scale_value, y.type, y.rows, .y = usable_y.data, .beta = beta));
+    if (r->alpha == 0 || x.rows == 0 || !matrix->values.rows) {
+        GSP_TRY(gsp_view_scale(context, r->beta, usable_y));
     } else {
-        GSP_TRY(reach(matrix, op, path, GSP_STAGE_X, x, true, &usable_x));
-        GSP_TRY(multiply(matrix, op, path, &(gsp_product){y.type, alpha, beta, usable_x.data, usable_y.data}));
+        GSP_TRY(reach(r, path, GSP_STAGE_X, x, true, &usable_x));
+        gsp_strided from = gsp_view_strided(usable_x), to = gsp_view_strided(usable_y);
+        gsp_product product = {y.type,          r->alpha,        r->beta,         from.data,     to.data,
+                               (int32_t)y.cols, from.row_stride, from.col_stride, to.row_stride, to.col_stride};
+        GSP_TRY(multiply(r, path, &product));
     }
     return usable_y.data == y.data ? GSP_OK : gsp_view_copy(context, usable_y, y);
 }
@@ -92,7 +123,9 @@ static gsp_status check_operand(const gsp_matrix *matrix, gsp_op op, const char 
     return GSP_OK;
 }
 
-gsp_status gsp_spmv(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
+static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
+    gsp_matrix *matrix = r.matrix;
+    gsp_op op = r.op;
     GSP_REQUIRE_POINTER(NULL, matrix);
     gsp_context *context = matrix->context;
     const gsp_pattern *pattern = matrix->pattern;
@@ -103,13 +136,29 @@ gsp_status gsp_spmv(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, do
     GSP_REQUIRE(context, x.cols == y.cols, "x has %" PRId64 " columns but y has %" PRId64, x.cols, y.cols);
     GSP_REQUIRE(context, !gsp_views_overlap(x, y), "x and y overlap");
     GSP_REQUIRE(context, !gsp_views_overlap(y, matrix->values), "y overlaps the matrix's values");
+    GSP_REQUIRE(context, !r.compensated || gsp_is_indexed(pattern), "compensated products need CSR, BSR or COO");
+    if (pattern->format == GSP_FORMAT_DENSE && y.cols > 1)
+        return gsp_dense_gemm(context, r.alpha,
+                              op == GSP_NORMAL ? matrix->values : gsp_dense_transposed(matrix->values), x, r.beta, y);
     bool waits = x.memory == GSP_HOST || y.memory == GSP_HOST;
     if (waits) GSP_TRY(gsp_check_may_wait(context));
-    if (y.type == GSP_FLOAT) { /* so that a factor that rounds to zero is zero on every path */
-        alpha = (float)alpha;
-        beta = (float)beta;
+    r.alpha = gsp_round_to(y.type, r.alpha);
+    r.beta = gsp_round_to(y.type, r.beta);
+    int64_t most = r.compensated                              ? 1
+                   : choose_path(&r, x, y) == GSP_PATH_PACKED ? GSP_MAX_PACKED_COLUMNS
+                                                              : GSP_MAX_COLUMNS;
+    for (int64_t j = 0; j < y.cols && y.rows > 0; j += most) {
+        int64_t columns = gsp_min(most, y.cols - j);
+        GSP_TRY(
+            multiply_columns(&r, gsp_view_block(x, 0, j, x.rows, columns), gsp_view_block(y, 0, j, y.rows, columns)));
     }
-    for (int64_t j = 0; j < y.cols && y.rows > 0; j++)
-        GSP_TRY(multiply_column(matrix, op, alpha, gsp_view_column(x, j), beta, gsp_view_column(y, j)));
     return waits ? context->backend->wait(context) : GSP_OK;
+}
+
+gsp_status gsp_spmv(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
+    return spmv((request){matrix, op, false, alpha, beta}, x, y);
+}
+
+gsp_status gsp_spmv_compensated(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
+    return spmv((request){matrix, op, true, alpha, beta}, x, y);
 }

@@ -3,14 +3,14 @@
 
 #include <inttypes.h>
 
-static gsp_status check_not_editing(const gsp_matrix *matrix) {
+gsp_status gsp_matrix_check_not_editing(const gsp_matrix *matrix) {
     if (matrix->editing)
         return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "the matrix is being edited: call gsp_matrix_edit_end first");
     return GSP_OK;
 }
 
 gsp_status gsp_matrix_check_values(const gsp_matrix *matrix) {
-    GSP_TRY(check_not_editing(matrix));
+    GSP_TRY(gsp_matrix_check_not_editing(matrix));
     if (matrix->damaged)
         return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "the matrix's last update failed: update it again");
     return GSP_OK;
@@ -23,16 +23,16 @@ gsp_status gsp_matrix_check_like_values(const gsp_matrix *matrix, bool any_type,
     GSP_REQUIRE(context, any_type || view->type == own.type, "values is %s but the matrix is %s",
                 gsp_type_name(view->type), gsp_type_name(own.type));
     if (matrix->pattern->format != GSP_FORMAT_DENSE && view->rows == 1 && view->cols == own.rows)
-        *view = gsp_view_transposed(*view);
+        *view = gsp_dense_transposed(*view);
     GSP_REQUIRE(context, view->rows == own.rows && view->cols == own.cols,
                 "values is %" PRId64 " x %" PRId64 " but the matrix stores %" PRId64 " x %" PRId64, view->rows,
                 view->cols, own.rows, own.cols);
     return GSP_OK;
 }
 
-static gsp_status values_changed(gsp_matrix *matrix) {
+gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status) {
     matrix->updated_by_graph |= matrix->context->backend->is_capturing(matrix->context);
-    gsp_status status = gsp_matrix_repack(matrix);
+    if (status == GSP_OK) status = gsp_matrix_repack(matrix);
     matrix->damaged = status != GSP_OK;
     return status;
 }
@@ -40,17 +40,18 @@ static gsp_status values_changed(gsp_matrix *matrix) {
 static gsp_status update(gsp_matrix *matrix, gsp_dense values, bool may_wait) {
     GSP_REQUIRE_POINTER(NULL, matrix);
     gsp_context *context = matrix->context;
-    GSP_TRY(check_not_editing(matrix));
+    GSP_TRY(gsp_matrix_check_not_editing(matrix));
     GSP_TRY(gsp_matrix_check_like_values(matrix, false, &values));
-    if (gsp_views_coincide(values, matrix->values)) return values_changed(matrix);
+    if (gsp_views_coincide(values, matrix->values)) return gsp_matrix_changed(matrix, GSP_OK);
     GSP_REQUIRE(context, !gsp_views_overlap(values, matrix->values), "values overlaps the matrix's own values");
     bool waits = may_wait && values.memory == GSP_HOST;
     if (waits) GSP_TRY(gsp_check_may_wait(context));
-    matrix->damaged = true;
-    GSP_TRY(gsp_view_copy(context, values, matrix->values));
+    gsp_status status = gsp_view_copy(context, values, matrix->values);
+    if (status == GSP_ERROR_MEMORY || status == GSP_ERROR_STATE)
+        return status; /* for want of staging, so before any write */
     /* Before the repacking, which the caller need not wait for. */
-    if (waits) GSP_TRY(context->backend->wait(context));
-    return values_changed(matrix);
+    if (waits && status == GSP_OK) status = context->backend->wait(context);
+    return gsp_matrix_changed(matrix, status);
 }
 
 gsp_status gsp_matrix_update(gsp_matrix *matrix, gsp_dense values) {
@@ -75,5 +76,5 @@ gsp_status gsp_matrix_edit_end(gsp_matrix *matrix) {
     if (!matrix->editing)
         return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "no edit is open: call gsp_matrix_edit_begin first");
     matrix->editing = false;
-    return values_changed(matrix);
+    return gsp_matrix_changed(matrix, GSP_OK);
 }

@@ -94,7 +94,9 @@ static int64_t packed_work(const gsp_slices *m) {
 
 static gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
                                 const gsp_product *product) {
-    gsp_parallel(2 * stored_work(rows, blocks->size), kernels(context, product->type)->multiply_rows,
+    const gsp_cpu_kernels *k = kernels(context, product->type);
+    gsp_parallel((1 + product->columns) * stored_work(rows, blocks->size),
+                 product->columns == 1 ? k->multiply_rows : k->multiply_columns,
                  &(gsp_stored_task){*rows, NULL, *blocks, *product});
     return GSP_OK;
 }
@@ -108,9 +110,11 @@ static gsp_status multiply_coo(gsp_context *context, const gsp_stored *coo, cons
 static gsp_status multiply_dia(gsp_context *context, const multiply_diagonals_args *args) {
     const gsp_diagonals *dia = &args->dia;
     gsp_type type = args->product.type;
-    if (dia->row_factor > 1)
+    bool by_column = args->product.columns == 1 || (args->product.x_row == 1 && args->product.y_row == 1);
+    if (dia->row_factor > 1 || !by_column)
         return gsp_cpu_run(context, GSP_ITEM_multiply_diagonals, type, args->transposed ? dia->cols : dia->rows, args);
-    gsp_parallel((int64_t)dia->count * dia->rows / 2, kernels(context, type)->multiply_dia, args);
+    gsp_parallel((int64_t)dia->count * dia->rows * args->product.columns / 2, kernels(context, type)->multiply_dia,
+                 args);
     return GSP_OK;
 }
 
@@ -127,7 +131,7 @@ static gsp_status multiply_dense(gsp_context *context, const gsp_strided *a, con
 }
 
 static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
-    gsp_parallel(packed_work(&packed->slices), kernels(context, product->type)->multiply_packed,
+    gsp_parallel(packed_work(&packed->slices) * product->columns, kernels(context, product->type)->multiply_packed,
                  &(gsp_packed_task){packed, product, NULL});
     return GSP_OK;
 }
@@ -135,6 +139,32 @@ static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed
 static gsp_status repack(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source) {
     gsp_parallel(packed_work(&packed->slices), kernels(context, source->type)->repack,
                  &(gsp_packed_task){packed, NULL, source});
+    return GSP_OK;
+}
+
+static gsp_status gemm(gsp_context *context, const gsp_gemm *g) {
+    (void)context;
+    int op_a = g->transpose_a ? CblasTrans : CblasNoTrans, op_b = g->transpose_b ? CblasTrans : CblasNoTrans;
+    if (g->type == GSP_DOUBLE)
+        cblas_dgemm(CblasColMajor, op_a, op_b, g->m, g->n, g->k, g->alpha, g->a, g->lda, g->b, g->ldb, g->beta, g->c,
+                    g->ldc);
+    else
+        cblas_sgemm(CblasColMajor, op_a, op_b, g->m, g->n, g->k, (float)g->alpha, g->a, g->lda, g->b, g->ldb,
+                    (float)g->beta, g->c, g->ldc);
+    return GSP_OK;
+}
+
+static gsp_status multiply_tiles(gsp_context *context, const gsp_tile_product *product) {
+    int64_t entries = (int64_t)product->dia.rows * product->dia.count;
+    gsp_parallel(entries * gsp_min(product->a.cols / 4 + 1, 256), kernels(context, product->type)->multiply_tiles,
+                 product);
+    return GSP_OK;
+}
+
+static gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
+    int64_t size = gsp_min(job->size, 256);
+    gsp_parallel(job->count * size * size * (job->c.values && !job->c.shapes ? 1 : size / 4 + 2),
+                 kernels(context, job->type)->run_batch, job);
     return GSP_OK;
 }
 
@@ -163,6 +193,9 @@ const gsp_backend *gsp_cpu_backend(void) {
         .multiply_dense = multiply_dense,
         .multiply_packed = multiply_packed,
         .repack = repack,
+        .gemm = gemm,
+        .multiply_tiles = multiply_tiles,
+        .run_batch = run_batch,
     };
     return &backend;
 }

@@ -1,14 +1,17 @@
-/* Products on cuSPARSE, for CUDA 12 and 13. CSR and COO use the generic routine with the algorithms that give the same
- * bits every time. BSR uses bsrmv, which every one of these versions has, and which takes both block orders. */
+/* Products on cuSPARSE and cuBLAS, for CUDA 12 and 13. CSR and COO use the generic routine with the algorithms that
+ * give the same bits every time. BSR uses bsrmv, which every one of these versions has, and which takes both block
+ * orders. */
 #include "backends/gpu/gpu.h"
 
 #include <cstdlib>
+#include <cublas_v2.h>
 #define DISABLE_CUSPARSE_DEPRECATED
 #include <cusparse.h>
 
 namespace GSP_GPU {
 
 struct vendor_session {
+    cublasHandle_t blas; /* made by the first dense product */
     cusparseHandle_t handle;
     cusparseMatDescr_t general; /* its defaults are ours: general and 0-based */
 };
@@ -29,11 +32,13 @@ template <>
 struct routines<double> {
     static constexpr cudaDataType type = CUDA_R_64F;
     static constexpr auto bsrmv = cusparseDbsrmv;
+    static constexpr auto gemm = cublasDgemm;
 };
 template <>
 struct routines<float> {
     static constexpr cudaDataType type = CUDA_R_32F;
     static constexpr auto bsrmv = cusparseSbsrmv;
+    static constexpr auto gemm = cublasSgemm;
 };
 
 constexpr size_t ALIGNMENT = 16; /* CUDA 12 has faulted on arrays with less */
@@ -159,15 +164,45 @@ gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void **plan,
                                        : multiply_as<float>(context, *matrix, plan, *product);
 }
 
+gsp_status check_blas(const gsp_context *context, cublasStatus_t status) {
+    if (status == CUBLAS_STATUS_SUCCESS) return GSP_OK;
+    (void)cudaGetLastError();
+    return GSP_FAIL(context, status == CUBLAS_STATUS_ALLOC_FAILED ? GSP_ERROR_MEMORY : GSP_ERROR_DEVICE, "cuBLAS: %s",
+                    cublasGetStatusString(status));
+}
+
+template <typename T>
+cublasStatus_t gemm_as(cublasHandle_t blas, const gsp_gemm &g) {
+    const T alpha = static_cast<T>(g.alpha), beta = static_cast<T>(g.beta);
+    return routines<T>::gemm(blas, g.transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N, g.transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N,
+                             g.m, g.n, g.k, &alpha, static_cast<const T *>(g.a), g.lda, static_cast<const T *>(g.b),
+                             g.ldb, &beta, static_cast<T *>(g.c), g.ldc);
+}
+
+gsp_status gemm(gsp_context *context, const gsp_gemm *g) {
+    on_device device(context);
+    GSP_TRY(open_session(context));
+    cublasHandle_t &blas = state_of(context).vendor->blas;
+    if (!blas) {
+        cublasHandle_t made;
+        GSP_TRY(gsp_check_may_allocate(context));
+        GSP_TRY(check_blas(context, cublasCreate(&made)));
+        blas = made;
+    }
+    GSP_TRY(check_blas(context, cublasSetStream(blas, stream_of(context))));
+    return check_blas(context, g->type == GSP_DOUBLE ? gemm_as<double>(blas, *g) : gemm_as<float>(blas, *g));
+}
+
 } // namespace
 
 const gsp_vendor *vendor() {
-    static const gsp_vendor table = {ALIGNMENT, accepts, multiply, forget, plan_bytes};
+    static const gsp_vendor table = {ALIGNMENT, accepts, multiply, forget, plan_bytes, gemm};
     return &table;
 }
 
 void close_vendor(vendor_session *session) {
     if (!session) return;
+    if (session->blas) cublasDestroy(session->blas);
     if (session->general) cusparseDestroyMatDescr(session->general);
     if (session->handle) cusparseDestroy(session->handle);
     free(session);

@@ -38,6 +38,18 @@ gsp_status repack(gsp_context *context, const gsp_packed *packed, const gsp_pack
     return queue(context, launch_repack, *packed, *source);
 }
 
+gsp_status gemm(gsp_context *context, const gsp_gemm *product) {
+    return vendor()->gemm ? vendor()->gemm(context, product) : queue(context, launch_gemm, *product);
+}
+
+gsp_status multiply_tiles(gsp_context *context, const gsp_tile_product *product) {
+    return queue(context, launch_multiply_tiles, *product);
+}
+
+gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
+    return queue(context, launch_batch, *job);
+}
+
 gsp_backend make_table() {
     gsp_backend table = {};
     table.name = GSP_GPU_NAME;
@@ -66,6 +78,9 @@ gsp_backend make_table() {
     table.multiply_dense = multiply_dense;
     table.multiply_packed = multiply_packed;
     table.repack = repack;
+    table.gemm = gemm;
+    table.multiply_tiles = multiply_tiles;
+    table.run_batch = run_batch;
     return table;
 }
 

@@ -15,9 +15,11 @@ namespace {
 using properties_t = cudaDeviceProp;
 constexpr auto PAGEABLE_ACCESS = cudaDevAttrPageableMemoryAccess;
 
+constexpr const char *DRIVER_NODE = "/dev/nvidiactl";
+
+/* A driver that is there but too old is a failure, so that "auto" does not pass over its GPU. */
 bool driver_is_missing(error_t error) {
-    return error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary ||
-           error == cudaErrorSystemDriverMismatch;
+    return (error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary) && access(DRIVER_NODE, F_OK) != 0;
 }
 
 void name_chip(const properties_t &properties, gsp_device_info *info) {
@@ -32,8 +34,10 @@ bool serves(const char *built, size_t /*length*/, const char *chip) {
 using properties_t = hipDeviceProp_t;
 constexpr auto PAGEABLE_ACCESS = hipDeviceAttributePageableMemoryAccess;
 
+constexpr const char *DRIVER_NODE = "/dev/kfd";
+
 bool driver_is_missing(error_t /*error*/) {
-    return access("/dev/kfd", F_OK) != 0; /* HIP itself answers "no device" either way */
+    return access(DRIVER_NODE, F_OK) != 0; /* HIP itself answers "no device" either way */
 }
 
 void name_chip(const properties_t &properties, gsp_device_info *info) {
@@ -94,10 +98,11 @@ gsp_status count_devices(int *count) {
     *count = 0;
     (void)GPU(GetLastError)();
     if (driver_is_missing(error))
-        return GSP_FAIL(nullptr, GSP_ERROR_NO_DRIVER, GSP_GPU_NAME ": no driver, or one that is too old (%s)",
-                        GPU(GetErrorName)(error));
+        return GSP_FAIL(nullptr, GSP_ERROR_NO_DRIVER, GSP_GPU_NAME ": no driver (%s)", GPU(GetErrorName)(error));
+    if (access(DRIVER_NODE, F_OK) == 0 && access(DRIVER_NODE, R_OK | W_OK) != 0)
+        return GSP_FAIL(nullptr, GSP_ERROR_DEVICE, GSP_GPU_NAME ": this user may not open %s", DRIVER_NODE);
     if (error == GPU(Success) || error == GPU(ErrorNoDevice) || error == GPU(ErrorInvalidDevice))
-        return GSP_FAIL(nullptr, GSP_ERROR_NO_DEVICE, GSP_GPU_NAME ": no device that this user may use");
+        return GSP_FAIL(nullptr, GSP_ERROR_NO_DEVICE, GSP_GPU_NAME ": no device");
     return check(nullptr, error, "counting devices");
 }
 
@@ -119,9 +124,10 @@ gsp_status open_context(gsp_context *context, const char *selector) {
     GSP_TRY(describe_device(index, &context->info));
     GSP_TRY(check_chip(context->info));
     GSP_TRY(check(nullptr, GPU(DeviceGetAttribute)(&pageable, PAGEABLE_ACCESS, index), "describing the device"));
+    on_device device(context);
+    GSP_TRY(check(nullptr, device.error, "selecting the device"));
     GSP_TRY(gsp_host_allocate(nullptr, 1, sizeof(gpu_state), &context->state));
     state_of(context).reads_pageable_memory = pageable != 0;
-    on_device device(context);
     return check(nullptr, GPU(EventCreateWithFlags)(&state_of(context).handover, GPU(EventDisableTiming)),
                  "opening the device");
 }
@@ -137,8 +143,10 @@ void close_context(gsp_context *context) {
 gsp_status set_stream(gsp_context *context, void *stream) {
     on_device device(context);
     stream_t from = stream_of(context), to = static_cast<stream_t>(stream);
-    /* Captured work runs when its graph is launched, so it has no order with work that is queued now. */
-    if (captures(from) != captures(to)) return GSP_OK;
+    /* An event cannot order work across the edge of a capture. */
+    if (captures(from) != captures(to))
+        return GSP_FAIL(context, GSP_ERROR_STATE,
+                        "only one of the two streams is capturing: set the stream before the capture begins");
     GSP_TRY(check(context, GPU(EventRecord)(state_of(context).handover, from), "leaving the old stream"));
     return check(context, GPU(StreamWaitEvent)(to, state_of(context).handover, 0), "joining the new stream");
 }

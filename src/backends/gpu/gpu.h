@@ -25,13 +25,15 @@ inline stream_t stream_of(const gsp_context *context) {
 /* Turns the runtime's error into a status and a message, and keeps it from the caller's next GetLastError. */
 gsp_status check(const gsp_context *context, error_t error, const char *doing);
 
-/* Makes the context's device current for a scope. If that fails, so does the work within it. */
+/* Makes the context's device current for a scope. Opening a context checks that this works. */
 class on_device {
   public:
-    explicit on_device(const gsp_context *context) {
-        int wanted = context->info.index;
-        switched =
-            GPU(GetDevice)(&previous) == GPU(Success) && previous != wanted && GPU(SetDevice)(wanted) == GPU(Success);
+    error_t error;
+
+    explicit on_device(const gsp_context *context) : error(GPU(GetDevice)(&previous)) {
+        if (error != GPU(Success) || previous == context->info.index) return;
+        error = GPU(SetDevice)(context->info.index);
+        switched = error == GPU(Success);
     }
     ~on_device() {
         if (switched) (void)GPU(SetDevice)(previous);
@@ -40,8 +42,8 @@ class on_device {
     on_device &operator=(const on_device &) = delete;
 
   private:
-    int previous = 0;
-    bool switched;
+    int previous;
+    bool switched = false;
 };
 
 /* device.hip */

@@ -111,7 +111,7 @@ gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void ** /*pl
 } // namespace
 
 const gsp_vendor *vendor() {
-    static const gsp_vendor table = {1, accepts, multiply, nullptr, nullptr};
+    static const gsp_vendor table = {1, accepts, multiply, nullptr, nullptr, nullptr};
     return &table;
 }
 

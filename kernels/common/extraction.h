@@ -1,0 +1,172 @@
+/* Items that plan and run extraction, insertion and assembly, and that change rows in place. */
+#ifndef GSP_KERNELS_EXTRACTION_H
+#define GSP_KERNELS_EXTRACTION_H
+
+#include "common/batch.h"
+#include "common/finder.h"
+#include "common/indices.h"
+
+/* Target t draws on the positions at[ptr[t]] to at[ptr[t + 1] - 1]; or, without `ptr`, on at[t], which is -1 for none.
+ * Positions take 64 bits only where they must. */
+typedef struct gsp_map {
+    int32_t count;
+    int32_t *ptr, *at32;
+    int64_t *at64;
+} gsp_map;
+
+GSP_INLINE int64_t gsp_map_at(const gsp_map *map, int64_t k) {
+    return map->at64 ? map->at64[k] : map->at32[k];
+}
+
+GSP_INLINE gsp_span gsp_map_span(const gsp_map *map, int64_t t) {
+    gsp_span span = {map->ptr ? map->ptr[t] : t, map->ptr ? map->ptr[t + 1] : t + (gsp_map_at(map, t) >= 0)};
+    return span;
+}
+
+/* The coordinates of value e of a batch of blocks. Block s takes its rows from row_list, starting at row_offsets[s];
+ * or, without a list, counts them from top + row_offsets[s]. */
+typedef struct {
+    gsp_item_shapes blocks;
+    const int32_t *row_list, *col_list;
+    int32_t top, left;
+    int32_t *row, *col;
+} list_set_entry_args;
+
+GSP_INLINE void list_set_entry(const list_set_entry_args *a, int64_t e) {
+    int64_t s = 0;
+    for (int64_t end = a->blocks.count; end - s > 1;) {
+        int64_t middle = (s + end) / 2;
+        if (a->blocks.offsets[middle] <= e)
+            s = middle;
+        else
+            end = middle;
+    }
+    int32_t within = (int32_t)(e - a->blocks.offsets[s]), rows = a->blocks.shapes[2 * s];
+    int64_t i = a->blocks.row_offsets[s] + within % rows, j = a->blocks.col_offsets[s] + within / rows;
+    a->row[e] = a->row_list ? a->row_list[i] : (int32_t)(a->top + i);
+    a->col[e] = a->col_list ? a->col_list[j] : (int32_t)(a->left + j);
+}
+
+/* count_window_row puts the number of stored entries in row i of a window in ptr[i]. Once that is scanned,
+ * list_window_row gives their coordinates in the matrix, and their columns in the window. */
+typedef struct {
+    gsp_finder finder;
+    int32_t top, left, right;
+    int32_t *ptr, *row, *col, *window_col;
+} count_window_row_args, list_window_row_args;
+
+GSP_INLINE int32_t gsp_walk_window_row(const list_window_row_args *a, int64_t i, bool record) {
+    int32_t row = a->top + (int32_t)i, count = 0;
+    gsp_span span = gsp_find_span(&a->finder, row, a->left, a->right);
+    for (int64_t k = span.begin, next = a->left; k < span.end; k++) {
+        int64_t first = gsp_candidate_col(&a->finder, row, k),
+                end = gsp_min(first + a->finder.slots.blocks.size, a->right);
+        for (next = gsp_max(next, first); next < end; next++, count++) {
+            if (!record) continue;
+            a->row[a->ptr[i] + count] = row;
+            a->col[a->ptr[i] + count] = (int32_t)next;
+            a->window_col[a->ptr[i] + count] = (int32_t)next - a->left;
+        }
+    }
+    return count;
+}
+
+GSP_INLINE void count_window_row(const count_window_row_args *a, int64_t i) {
+    a->ptr[i] = gsp_walk_window_row(a, i, false);
+}
+
+GSP_INLINE void list_window_row(const list_window_row_args *a, int64_t i) {
+    gsp_walk_window_row(a, i, true);
+}
+
+/* count_copies counts how often entry t is stored, and notes whether that is ever not once. map_entry then says where.
+ */
+typedef struct {
+    gsp_finder finder;
+    const int32_t *row, *col;
+    gsp_map map;
+    uint32_t *first_absent, *first_repeated;
+} count_copies_args, map_entry_args;
+
+GSP_INLINE void count_copies(const count_copies_args *a, int64_t t) {
+    gsp_span span = gsp_find_span(&a->finder, a->row[t], a->col[t], (int64_t)a->col[t] + 1);
+    a->map.ptr[t] = (int32_t)(span.end - span.begin);
+    if (a->map.ptr[t] != 1) gsp_atomic_min(a->map.ptr[t] ? a->first_repeated : a->first_absent, (uint32_t)t);
+}
+
+GSP_INLINE void map_entry(const map_entry_args *a, int64_t t) {
+    gsp_span span = gsp_find_span(&a->finder, a->row[t], a->col[t], (int64_t)a->col[t] + 1);
+    int64_t first = a->map.ptr ? a->map.ptr[t] : t, count = a->map.ptr ? span.end - span.begin : 1;
+    for (int64_t n = 0; n < count; n++) {
+        int64_t at =
+            span.begin < span.end ? gsp_candidate_position(&a->finder, a->row[t], a->col[t], span.begin + n) : -1;
+        if (a->map.at64)
+            a->map.at64[first + n] = at;
+        else
+            a->map.at32[first + n] = (int32_t)at;
+    }
+}
+
+/* One more than target t's first position, in two parts that can be sorted as coordinates. */
+enum {
+    GSP_LOW_BITS = 30
+};
+typedef struct {
+    gsp_map map;
+    int32_t *high, *low;
+} split_position_args;
+
+GSP_INLINE void split_position(const split_position_args *a, int64_t t) {
+    gsp_span span = gsp_map_span(&a->map, t);
+    int64_t key = span.begin < span.end ? gsp_map_at(&a->map, span.begin) + 1 : 0;
+    a->high[t] = (int32_t)(key >> GSP_LOW_BITS);
+    a->low[t] = (int32_t)(key & ((1 << GSP_LOW_BITS) - 1));
+}
+
+/* to[t] = the sum of what the map draws from `from`, in its order. Each is a block of `elements` values, of which an
+ * item takes `per_item`: all, or one. */
+typedef struct {
+    gsp_map map;
+    const void *from;
+    void *to;
+    int32_t elements, per_item;
+} gather_values_args;
+
+/* find_lost_value notes the first value other than 0 that has no place in the matrix. insert_values stores the values
+ * of one group of targets that share a place; without groups.ptr each target is its own. */
+typedef struct {
+    gsp_map map, groups;
+    const void *from;
+    void *values;
+    bool add;
+    uint32_t *first_lost;
+} find_lost_value_args, insert_values_args;
+
+/* Multiplies `per_item` stored entries, blocks or slots by the factors of their rows, or of their columns. */
+typedef struct {
+    gsp_slots slots; /* with `col`, and `row` for COO */
+    const int32_t *ptr;
+    int64_t count;
+    int32_t block_rows, per_item;
+    bool by_row;
+    const void *factors;
+} scale_entries_args;
+
+/* For the i-th of some rows: find_missing_diagonal notes the first without a stored diagonal entry; set_identity_row
+ * makes it a row of the identity. */
+typedef struct {
+    gsp_finder finder;
+    const int32_t *rows;
+    uint32_t *first_missing;
+} find_missing_diagonal_args, set_identity_row_args;
+
+GSP_INLINE void find_missing_diagonal(const find_missing_diagonal_args *a, int64_t i) {
+    int32_t row = a->rows[i];
+    gsp_span span = gsp_find_span(&a->finder, row, row, gsp_min((int64_t)row + 1, a->finder.slots.cols));
+    if (span.begin >= span.end) gsp_atomic_min(a->first_missing, (uint32_t)row);
+}
+
+#define GSP_TEMPLATE "common/extraction.inc"
+#include "common/each_type.h"
+
+#endif

@@ -1,0 +1,74 @@
+/* Items for C = A B on sorted rows. Row i of C is the merge of the rows of B that row i of A names. */
+#ifndef GSP_KERNELS_SPGEMM_H
+#define GSP_KERNELS_SPGEMM_H
+
+#include "common/operands.h"
+
+/* The next entry of one of the rows being merged. */
+typedef struct {
+    int32_t col, at, end;
+} gsp_merge_head;
+
+/* count_product_row puts the length of row i of C in ptr[i]; once that is scanned, list_product_row gives its columns.
+ * The merge keeps a heap with room for each entry of A, so memory does not grow with the number of multiplications. */
+typedef struct {
+    gsp_rows a, b;
+    gsp_merge_head *heaps;
+    int32_t *ptr, *index;
+} count_product_row_args, list_product_row_args;
+
+GSP_INLINE void gsp_sift_down(gsp_merge_head *heap, int64_t size, int64_t hole, gsp_merge_head head) {
+    for (int64_t child; (child = 2 * hole + 1) < size; hole = child) {
+        child += child + 1 < size && heap[child + 1].col < heap[child].col;
+        if (heap[child].col >= head.col) break;
+        heap[hole] = heap[child];
+    }
+    heap[hole] = head;
+}
+
+GSP_INLINE int32_t gsp_merge_product_row(const list_product_row_args *p, int64_t i, int32_t *columns) {
+    int64_t size = 0;
+    int32_t count = 0;
+    if (p->a.ptr[i] == p->a.ptr[i + 1]) return 0;
+    gsp_merge_head *heap = p->heaps + p->a.ptr[i];
+    for (int64_t k = p->a.ptr[i]; k < p->a.ptr[i + 1]; k++) {
+        gsp_merge_head head = {0, p->b.ptr[p->a.index[k]], p->b.ptr[p->a.index[k] + 1]};
+        if (head.at == head.end) continue;
+        head.col = p->b.index[head.at];
+        heap[size++] = head;
+    }
+    for (int64_t n = size / 2 - 1; n >= 0; n--)
+        gsp_sift_down(heap, size, n, heap[n]);
+    for (int32_t last = -1; size > 0;) {
+        gsp_merge_head head = heap[0];
+        if (head.col != last && columns) columns[count] = head.col;
+        count += head.col != last;
+        last = head.col;
+        if (++head.at < head.end)
+            head.col = p->b.index[head.at];
+        else
+            head = heap[--size];
+        gsp_sift_down(heap, size, 0, head);
+    }
+    return count;
+}
+
+GSP_INLINE void count_product_row(const count_product_row_args *p, int64_t i) {
+    p->ptr[i] = gsp_merge_product_row(p, i, NULL);
+}
+
+GSP_INLINE void list_product_row(const list_product_row_args *p, int64_t i) {
+    if (p->ptr[i] < p->ptr[i + 1]) gsp_merge_product_row(p, i, p->index + p->ptr[i]);
+}
+
+/* The values of `per_item` scalar rows of C: a whole block row, or one. Terms are added in the order of A's entries. */
+typedef struct {
+    gsp_rows a, b, c;
+    gsp_blocks a_blocks, b_blocks, c_blocks;
+    int32_t per_item;
+} multiply_product_row_args;
+
+#define GSP_TEMPLATE "common/spgemm.inc"
+#include "common/each_type.h"
+
+#endif

@@ -1,0 +1,161 @@
+/* A batch's life, and its arrays. */
+#include "batch/batch.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static gsp_status upload(gsp_pool *pool, const void *host, int64_t count, size_t element_bytes, void *pointer) {
+    void *device;
+    GSP_TRY(gsp_pool_allocate(pool, count, element_bytes, &device));
+    memcpy(pointer, &device, sizeof device);
+    GSP_TRY(gsp_copy_bytes(pool->context, device, host, count * (int64_t)element_bytes));
+    return pool->context->backend->wait(pool->context);
+}
+
+gsp_status gsp_shapes_make(gsp_pool *pool, int64_t count, const int32_t *pairs, gsp_shapes *shapes) {
+    gsp_context *context = pool->context;
+    gsp_shapes *s = shapes;
+    GSP_TRY(gsp_check_count(context, "count", count));
+    GSP_TRY(gsp_check_array(context, "shapes", pairs, count, &(gsp_memory){GSP_HOST}));
+    GSP_TRY(gsp_host_allocate(context, 2 * (size_t)count, sizeof *s->host, &s->host));
+    GSP_TRY(gsp_host_allocate(context, 3 * (size_t)(count + 1), sizeof *s->host_offsets, &s->host_offsets));
+    int64_t *offsets = s->host_offsets, *row_offsets = offsets + count + 1, *col_offsets = row_offsets + count + 1;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t rows = s->host[2 * i] = pairs[2 * i], cols = s->host[2 * i + 1] = pairs[2 * i + 1];
+        GSP_REQUIRE(context, rows >= 0 && cols >= 0, "item %" PRId64 " has the negative shape %" PRId64 " x %" PRId64,
+                    i, rows, cols);
+        if (rows * cols > INT32_MAX)
+            return GSP_FAIL(context, GSP_ERROR_LIMIT, "item %" PRId64 " has %" PRId64 " values, beyond the limit of %d",
+                            i, rows * cols, INT32_MAX);
+        offsets[i + 1] = s->values += rows * cols;
+        row_offsets[i + 1] = s->rows += rows;
+        col_offsets[i + 1] = s->cols += cols;
+    }
+    s->device.count = (int32_t)count;
+    GSP_TRY(upload(pool, s->host, 2 * count, sizeof *s->host, &s->device.shapes));
+    GSP_TRY(upload(pool, offsets, 3 * (count + 1), sizeof *offsets, &s->device.offsets));
+    s->device.row_offsets = s->device.offsets + count + 1;
+    s->device.col_offsets = s->device.row_offsets + count + 1;
+    return GSP_OK;
+}
+
+void gsp_shapes_free(gsp_shapes *shapes) {
+    free(shapes->host);
+    free(shapes->host_offsets);
+}
+
+static int size_class(const int32_t *shape) {
+    int64_t size = gsp_max(gsp_max(shape[0], shape[1]), 4);
+    return (int)gsp_min(gsp_log2((uint32_t)size - 1) - 1, GSP_SIZE_CLASSES - 1);
+}
+
+/* A counting sort by class, which puts equal small shapes together and otherwise keeps the items' order. */
+static gsp_status order_items(gsp_batch *batch, int32_t *order) {
+    enum {
+        SIDE = GSP_SMALL_ITEM + 1,
+        PER_CLASS = SIDE * SIDE,
+        KEYS = (GSP_SIZE_CLASSES - 1) * PER_CLASS + 1
+    };
+    const gsp_shapes *s = &batch->shapes;
+    int32_t next[KEYS + 1] = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (int32_t i = 0; i < s->device.count; i++) {
+            const int32_t *shape = s->host + 2 * (int64_t)i;
+            int group = size_class(shape),
+                key = group * PER_CLASS + (group < GSP_SIZE_CLASSES - 1 ? shape[0] * SIDE + shape[1] : 0);
+            if (pass == 1) {
+                order[next[key]++] = i;
+                continue;
+            }
+            next[key + 1]++;
+            batch->classes[group].count++;
+            batch->classes[group].size = (int32_t)gsp_max(batch->classes[group].size, gsp_max(shape[0], shape[1]));
+            if (shape[0] != shape[1] && batch->first_oblong < 0) batch->first_oblong = i;
+        }
+        for (int key = 0; key < KEYS && pass == 0; key++)
+            next[key + 1] += next[key];
+    }
+    GSP_TRY(upload(&batch->pool, order, s->device.count, sizeof *order, &batch->order));
+    GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->statuses));
+    batch->was_factored = true;
+    return gsp_batch_overwrite(batch);
+}
+
+static gsp_status allocate_zeros(gsp_batch *batch, gsp_type type, int64_t count, gsp_dense *vector) {
+    GSP_TRY(gsp_view_shape(batch->pool.context, type, count, 1, vector));
+    GSP_TRY(gsp_pool_allocate(&batch->pool, count, gsp_type_bytes(type), &vector->data));
+    return gsp_fill_bytes(batch->pool.context, vector->data, 0, gsp_view_span_bytes(*vector));
+}
+
+static gsp_status fill_batch(gsp_batch *batch, gsp_type type, int64_t count, const int32_t *shapes) {
+    GSP_TRY(gsp_shapes_make(&batch->pool, count, shapes, &batch->shapes));
+    GSP_TRY(allocate_zeros(batch, type, batch->shapes.values, &batch->values));
+    GSP_TRY(allocate_zeros(batch, type, batch->shapes.cols, &batch->factors));
+    bool has_large_items = false;
+    for (int64_t i = 0; i < 2 * count; i++)
+        has_large_items |= shapes[i] > GSP_SMALL_ITEM;
+    GSP_TRY(
+        gsp_pool_allocate(&batch->pool, has_large_items ? batch->shapes.cols : 0, gsp_type_bytes(type), &batch->work));
+    int32_t *order;
+    GSP_TRY(gsp_host_allocate(batch->pool.context, (size_t)count, sizeof *order, &order));
+    gsp_status status = order_items(batch, order);
+    free(order);
+    return status;
+}
+
+gsp_status gsp_batch_create(gsp_context *context, gsp_type type, int64_t count, const int32_t *shapes,
+                            gsp_batch **batch) {
+    GSP_REQUIRE_POINTER(context, batch);
+    *batch = NULL;
+    GSP_REQUIRE_POINTER(NULL, context);
+    GSP_TRY(gsp_check_type(context, "the batch", type));
+    GSP_TRY(gsp_check_may_wait(context));
+    gsp_batch *made;
+    GSP_TRY(gsp_host_allocate(context, 1, sizeof *made, &made));
+    *made = (gsp_batch){.pool = {.context = gsp_context_retain(context)}, .first_oblong = -1};
+    gsp_status status = fill_batch(made, type, count, shapes);
+    if (status != GSP_OK) return gsp_batch_destroy(made), status;
+    *batch = made;
+    return GSP_OK;
+}
+
+void gsp_batch_destroy(gsp_batch *batch) {
+    if (!batch) return;
+    gsp_pool_clear(&batch->pool);
+    gsp_context_destroy(batch->pool.context);
+    gsp_shapes_free(&batch->shapes);
+    free(batch);
+}
+
+gsp_status gsp_batch_get_arrays(const gsp_batch *batch, gsp_batch_arrays *arrays) {
+    GSP_REQUIRE_POINTER(NULL, batch);
+    GSP_REQUIRE_POINTER(batch->pool.context, arrays);
+    const gsp_item_shapes *s = &batch->shapes.device;
+    *arrays = (gsp_batch_arrays){.count = s->count,
+                                 .values = batch->values,
+                                 .shapes = s->shapes,
+                                 .offsets = s->offsets,
+                                 .statuses = batch->statuses,
+                                 .factors = batch->factors};
+    return GSP_OK;
+}
+
+gsp_status gsp_batch_get_item(const gsp_batch *batch, int64_t index, gsp_dense *item) {
+    GSP_REQUIRE_POINTER(NULL, batch);
+    const gsp_shapes *s = &batch->shapes;
+    GSP_REQUIRE_POINTER(batch->pool.context, item);
+    GSP_REQUIRE(batch->pool.context, index >= 0 && index < s->device.count, "there is no item %" PRId64 " among %d",
+                index, s->device.count);
+    gsp_dense values = gsp_view_block(batch->values, s->host_offsets[index], 0,
+                                      s->host_offsets[index + 1] - s->host_offsets[index], 1);
+    return *item = gsp_dense_view(values.data, values.type, GSP_DEVICE, s->host[2 * index], s->host[2 * index + 1], 0),
+           GSP_OK;
+}
+
+gsp_status gsp_batch_download_statuses(gsp_batch *batch, int32_t *statuses) {
+    GSP_REQUIRE_POINTER(NULL, batch);
+    int64_t count = batch->shapes.device.count;
+    GSP_TRY(gsp_check_array(batch->pool.context, "statuses", statuses, count, &(gsp_memory){GSP_HOST}));
+    return gsp_fetch(batch->pool.context, statuses, batch->statuses, count * (int64_t)sizeof *statuses);
+}

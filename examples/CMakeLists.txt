@@ -11,5 +11,8 @@ if(GSP_BUILD_TESTS)
     set_tests_properties(${device}.example.minimal PROPERTIES PASS_REGULAR_EXPRESSION
                          "^y = 3 5 6 8\ny = 4 5 6 8\ny = 5 5 6 8\n$")
     gsp_add_example_test(time_steps ${device} 12)
+    foreach(example dense_blocks block_extraction banded_product assembly)
+      gsp_add_example_test(${example} ${device})
+    endforeach()
   endforeach()
 endif()

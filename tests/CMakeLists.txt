@@ -41,13 +41,17 @@ foreach(source ${sources})
   add_executable(test.${name} ${source})
   target_link_libraries(test.${name} PRIVATE test_support)
   set(devices cpu)
-  if(name MATCHES "spmv|pitfalls|optimize") # the tests that reach the SIMD kernels
+  if(name MATCHES "spmv|pitfalls|optimize|batch|dia") # the tests that reach the SIMD kernels
     set(devices cpu:portable cpu:avx2 cpu:avx512)
   endif()
   foreach(device ${devices} ${gsp_gpu_backends})
     gsp_add_test(${name} ${device} test.${name})
   endforeach()
 endforeach()
+
+# OpenBLAS holds the LAPACK that the factorisations are checked against.
+find_library(GSP_LAPACK_LIBRARY NAMES openblas lapack PATH_SUFFIXES openblas-openmp REQUIRED)
+target_link_libraries(test.batch.operations PRIVATE ${GSP_LAPACK_LIBRARY})
 
 foreach(backend ${gsp_gpu_backends})
   set(runtime)

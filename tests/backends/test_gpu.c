@@ -81,6 +81,7 @@ static void what_cannot_be_captured_leaves_the_capture_whole(void **state) {
     FAILS(gsp_matrix_optimize(matrix, 0), GSP_ERROR_STATE, "waits");
     FAILS(gsp_matrix_transpose(matrix, &other), GSP_ERROR_STATE, "waits");
     FAILS(gsp_context_wait(context), GSP_ERROR_STATE, "waits");
+    FAILS(gsp_context_set_stream(context, NULL), GSP_ERROR_STATE, "before the capture begins");
     OK(gsp_matrix_update(matrix, values));
     runtime_destroy_graph(runtime_end_capture(stream));
     FAILS(gsp_matrix_optimize(matrix, 0), GSP_ERROR_STATE, "stale");

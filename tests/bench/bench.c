@@ -52,11 +52,8 @@ bench_problem bench_load(const char *path) {
     transfer_matrix(file, true, &p.csr);
     transfer_matrix(file, true, &p.bsr);
     fclose(file);
-    p.x = bench_allocate(p.csr.cols, sizeof *p.x);
+    p.x = bench_random(p.csr.cols);
     p.y = bench_allocate(p.csr.rows, sizeof *p.y);
-    uint64_t seed = 1;
-    for (int64_t j = 0; j < p.csr.cols; j++)
-        p.x[j] = random_fraction(&seed) - 0.5;
     return p;
 }
 
@@ -102,4 +99,30 @@ double bench_time(bench_call *call, bench_finish *finish, void *user) {
 
 void bench_report(const char *library, const char *variant, double value) {
     printf("%s\t%s\t%.6g\n", library, variant, value);
+}
+
+static void label_trace(const char *trace, const char *library, const char *variant) {
+    FILE *file = fopen(trace, "a");
+    bench_require(file && fprintf(file, "step\t%s\t%s\n", library, variant) > 0 && fclose(file) == 0, trace);
+}
+
+void bench_measure(const char *library, const char *variant, bench_call *call, bench_finish *finish, void *user) {
+    const char *trace = getenv("AMDSIM_TRACE");
+    if (!trace) {
+        bench_report(library, variant, bench_time(call, finish, user));
+        return;
+    }
+    finish(0, user);
+    label_trace(trace, library, variant);
+    call(user);
+    finish(0, user);
+    label_trace(trace, "other", "other");
+}
+
+double *bench_random(int64_t count) {
+    double *values = bench_allocate(count, sizeof *values);
+    uint64_t seed = 1;
+    for (int64_t k = 0; k < count; k++)
+        values[k] = random_fraction(&seed) - 0.5;
+    return values;
 }

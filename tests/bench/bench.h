@@ -42,6 +42,12 @@ typedef void bench_call(void *user);
 typedef double bench_finish(double start, void *user);
 double bench_time(bench_call *call, bench_finish *finish, void *user);
 
+/* Under a simulator's trace (AMDSIM_TRACE) a step is not timed. It runs once, between two labels in the trace. */
+void bench_measure(const char *library, const char *variant, bench_call *call, bench_finish *finish, void *user);
+
+/* In (-0.5, 0.5), the same in every program. */
+double *bench_random(int64_t count);
+
 void bench_report(const char *library, const char *variant, double value);
 
 #ifdef __cplusplus

@@ -3,11 +3,15 @@
 import os
 import subprocess
 import sys
+import tempfile
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 CORES = len(os.sched_getaffinity(0))
+
+COUNTS = {"instructions": [6], "requests": [7], "bytes": [8, 9]}  # columns of a kernel's line in amdsim's trace
 
 Results = dict[str, dict[str, float]]  # by library, then by variant
 
@@ -34,7 +38,8 @@ def run(command: Command) -> Results:
         sys.exit(f"{command.words[0]} failed with status {done.returncode}")
     results: Results = {}
     for library, variant, value in (line.split("\t") for line in done.stdout.splitlines()):
-        results.setdefault(library, {})[variant] = float(value)
+        known = results.setdefault(library, {})
+        known[variant] = min(float(value), known.get(variant, float(value)))
     return results
 
 
@@ -46,6 +51,22 @@ def best_of(commands: Sequence[Command], rounds: int) -> Results:
             known = best.setdefault(library, {})
             known.update({variant: min(value, known.get(variant, value)) for variant, value in variants.items()})
     return best
+
+
+def count_work(simulator: Path, words: Sequence[str | Path]) -> dict[str, Counter[str]]:
+    """Runs a program on the simulated GPU, and adds up the trace by variant."""
+    steps: dict[str, Counter[str]] = defaultdict(Counter)
+    step = steps["other"]
+    with tempfile.NamedTemporaryFile("r") as trace:
+        run(Command([simulator, *words], {"AMDSIM_TRACE": trace.name}))
+        for fields in (line.rstrip().split("\t") for line in trace):
+            if fields[0] == "step":
+                step = steps[fields[2]]
+            elif fields[0] == "kernel":
+                step.update({name: sum(int(fields[column]) for column in columns) for name, columns in COUNTS.items()})
+            elif fields[0] == "copy_h2d":
+                step["sent"] += int(fields[1])
+    return steps
 
 
 def microseconds(seconds: float) -> str:

@@ -5,20 +5,18 @@ With --simulator it compares counts of work with rocSPARSE's instead of times.
 """
 
 import argparse
-import os
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import CORES, Command, Results, best_of, microseconds, print_table, run
+from measure import CORES, COUNTS, Command, Results, best_of, count_work, microseconds, print_table, run
 
 GENERATED = [
     "stencil:5:1700", "stencil:7:128", "stencil:27:80",
     "grid:2:90", "grid:3:70", "grid:4:58", "grid:5:50", "grid:6:44", "grid:7:40", "grid:8:36",
     "powerlaw:1500000",
 ]
-COUNTS = {"instructions": [6], "requests": [7], "bytes": [8, 9]}  # columns of a kernel's line in the trace
 
 
 def find_sources(data: Path) -> list[str]:
@@ -50,7 +48,7 @@ def print_times(results: dict[str, Results]) -> None:
     rows, ratios = [], {}
     for name, result in results.items():
         ours = result["gpusparse"]
-        best, variant = min((seconds, f"{peer} {variant}") for peer in peers for variant, seconds in result[peer].items())
+        best, variant = min((time, f"{peer} {variant}") for peer in peers for variant, time in result[peer].items())
         ratios[name] = best / ours["optimized"]
         rows.append(
             [name, f"{result['problem']['values']:,.0f}"]
@@ -59,22 +57,9 @@ def print_times(results: dict[str, Results]) -> None:
             + [f"{ours[step] / ours['plain']:.1f}" for step in ("optimize", "repack")]
             + [f"{ours['memory']:.2f}", variant]
         )
-    print_table(["Matrix", "Values", *peers, "Read", "Plain", "Optimised", "Ratio", "Optimising", "Repacking", "Memory", "Best peer"], rows)
+    columns = ["Read", "Plain", "Optimised", "Ratio", "Optimising", "Repacking", "Memory", "Best peer"]
+    print_table(["Matrix", "Values", *peers, *columns], rows)
     print(f"Times in microseconds. Geometric mean of the ratios: {geometric_mean(ratios.values()):.2f}")
-
-
-def read_trace(trace: Path) -> dict[str, Counter[str]]:
-    steps: dict[str, Counter[str]] = defaultdict(Counter)
-    step = steps["other"]
-    for fields in (line.split("\t") for line in trace.read_text().splitlines()):
-        if fields[0] == "step":
-            step = steps[fields[1]]
-        elif fields[0] == "kernel":
-            step.update({name: sum(int(fields[column]) for column in columns) for name, columns in COUNTS.items()})
-        elif fields[0] == "copy_h2d":
-            step["sent"] += int(fields[1])
-    trace.unlink()
-    return steps
 
 
 def print_counts(counts: dict[str, dict[str, Counter[str]]]) -> None:
@@ -84,12 +69,12 @@ def print_counts(counts: dict[str, dict[str, Counter[str]]]) -> None:
         rows.append(
             [name]
             + [f"{plain[count] / steps['optimized'][count]:.2f}" for count in COUNTS]
-            + [" / ".join(f"{steps[step][count] / plain[count]:.1f}" for count in COUNTS) for step in ("optimize", "repack")]
+            + [" / ".join(f"{steps[step][c] / plain[c]:.1f}" for c in COUNTS) for step in ("optimize", "repack")]
             + [f"{steps['update']['sent']:,}"]
         )
     means = [geometric_mean(s["plain"][count] / s["optimized"][count] for s in counts.values()) for count in COUNTS]
     rows.append(["geometric mean"] + [f"{mean:.2f}" for mean in means] + ["", "", ""])
-    print_table(["Matrix", "Instructions", "Requests", "Bytes", "Optimising", "Repacking", "Bytes an update sends"], rows)
+    print_table(["Matrix", "Instructions", "Requests", "Bytes", "Optimising", "Repacking", "Update sends"], rows)
 
 
 def main() -> None:
@@ -104,13 +89,12 @@ def main() -> None:
     programs = options.programs.resolve()
     times, counts = {}, {}
     with tempfile.TemporaryDirectory() as folder:
-        problem, trace = Path(folder, "problem"), Path(folder, "trace")
+        problem = Path(folder, "problem")
         for source in options.sources or find_sources(options.data):
             size = run(Command([programs / "bench_problem", source, problem]))
             ours = [programs / "spmv_gpusparse", problem]
             if options.simulator:
-                run(Command([options.simulator, *ours, "hip"], {"AMDSIM_TRACE": os.fspath(trace)}))
-                counts[name_of(source)] = read_trace(trace)
+                counts[name_of(source)] = count_work(options.simulator, [*ours, "hip"])
             else:
                 peers = [peer.with_arguments(problem) for peer in peer_commands(programs, options.device)]
                 times[name_of(source)] = size | best_of([Command([*ours, options.device]), *peers], options.rounds)

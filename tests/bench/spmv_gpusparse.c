@@ -1,5 +1,5 @@
 /* spmv_gpusparse PROBLEM DEVICE: times our product before and after optimising, and what optimising costs.
- * Under a simulator's trace (AMDSIM_TRACE) it instead does each step once, and labels that part of the trace. */
+ */
 #include "library.h"
 
 #include <stdio.h>
@@ -39,21 +39,14 @@ static double finish(double start, void *user) {
     return bench_now() - start;
 }
 
-static void label_trace(const char *trace, const char *name) {
-    FILE *file = fopen(trace, "a");
-    bench_require(file && fprintf(file, "step\t%s\n", name) > 0 && fclose(file) == 0, trace);
-}
-
 static void measure(const char *name, bench_call *call, state *s) {
-    const char *trace = getenv("AMDSIM_TRACE");
-    finish(0, s);
-    if (trace) label_trace(trace, name);
-    double start = bench_now();
+    if (call != optimize || getenv("AMDSIM_TRACE")) {
+        bench_measure("gpusparse", name, call, finish, s);
+        return;
+    }
+    double start = bench_now(); /* only the first optimisation does anything */
     call(s);
-    double first = finish(start, s);
-    if (trace) label_trace(trace, "other");
-    /* Only the first optimisation does anything. */
-    if (!trace) bench_report("gpusparse", name, call == optimize ? first : bench_time(call, finish, s));
+    bench_report("gpusparse", name, finish(start, s));
 }
 
 static void check(const bench_problem *p, const state *s) {

@@ -1,20 +1,13 @@
 /* spmv_mkl PROBLEM: MKL's inspector-executor product, as CSR and BSR, with and without its optimise step, on one thread
  * and on all. */
-#include "bench.h"
+#include "mkl_matrix.h"
 
-#include <mkl.h>
 #include <stdio.h>
 
 typedef struct {
     sparse_matrix_t matrix;
     const bench_problem *problem;
 } state;
-
-static const struct matrix_descr general = {.type = SPARSE_MATRIX_TYPE_GENERAL};
-
-static void must(sparse_status_t status) {
-    bench_require(status == SPARSE_STATUS_SUCCESS, "MKL");
-}
 
 static void multiply(void *user) {
     const state *s = user;
@@ -24,10 +17,7 @@ static void multiply(void *user) {
 static void measure(const bench_problem *p, const bench_matrix *m, int threads, bool optimized) {
     state s = {.problem = p};
     mkl_set_num_threads(threads);
-    must(m->block == 1 ? mkl_sparse_d_create_csr(&s.matrix, SPARSE_INDEX_BASE_ZERO, m->rows, m->cols, m->ptr,
-                                                 m->ptr + 1, m->col, m->values)
-                       : mkl_sparse_d_create_bsr(&s.matrix, SPARSE_INDEX_BASE_ZERO, SPARSE_LAYOUT_ROW_MAJOR, m->rows,
-                                                 m->cols, m->block, m->ptr, m->ptr + 1, m->col, m->values));
+    s.matrix = make_matrix(m);
     if (optimized) {
         must(mkl_sparse_set_mv_hint(s.matrix, SPARSE_OPERATION_NON_TRANSPOSE, general, 1000000));
         must(mkl_sparse_set_memory_hint(s.matrix, SPARSE_MEMORY_AGGRESSIVE));

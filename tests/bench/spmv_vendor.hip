@@ -1,11 +1,8 @@
 /* spmv_hip PROBLEM, spmv_cuda PROBLEM: the vendor's library called directly, in each of its formats and with its own
  * analysis, and the device's copy bandwidth. */
-#include "bench.h"
-
-#include "hip/portability.h"
+#include "vendor.h"
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 #ifdef GSP_FOR_CUDA
 #define DISABLE_CUSPARSE_DEPRECATED
@@ -16,41 +13,11 @@
 
 namespace {
 
-const double one = 1, zero = 0;
-
-template <typename Status>
-void must(Status status) {
-    bench_require(status == 0, "the GPU runtime or the vendor's library");
-}
-
-/* With room after it: rocSPARSE's adaptive kernel reads past the row pointers. */
-template <typename T>
-T *to_device(const T *host, size_t count) {
-    T *device = nullptr;
-    must(GPU(Malloc)(&device, (count + 64) * sizeof(T)));
-    if (host) must(GPU(Memcpy)(device, host, count * sizeof(T), GPU(MemcpyHostToDevice)));
-    return device;
-}
-
-bench_matrix to_device(bench_matrix m) {
-    if (m.block == 0) return m;
-    m.ptr = to_device(m.ptr, m.rows + 1);
-    m.col = to_device(m.col, m.count);
-    m.values = to_device(m.values, size_t(m.count) * m.block * m.block);
-    return m;
-}
-
-double time_on_device(std::function<void()> call) {
-    return bench_time([](void *user) { (*static_cast<std::function<void()> *>(user))(); },
-                      [](double start, void * /*user*/) { return must(GPU(DeviceSynchronize)()), bench_now() - start; },
-                      &call);
-}
-
 struct session {
     bench_problem host, device;
 
     void measure(const char *library, const char *variant, const std::function<void()> &call) const {
-        bench_report(library, variant, time_on_device(call));
+        measure_call(library, variant, call);
         must(GPU(Memcpy)(host.y, device.y, host.csr.rows * sizeof(double), GPU(MemcpyDeviceToHost)));
         bench_check(&host, host.y, 0, host.csr.rows);
     }
@@ -151,9 +118,9 @@ int main(int argc, char **argv) {
     const bench_matrix &m = s.host.csr;
     s.device = {to_device(m), to_device(s.host.bsr), false, to_device(s.host.x, m.cols), to_device(s.host.y, m.rows)};
     measure_vendor(s);
-    size_t bytes = m.count * sizeof(double);
-    double *copy = to_device<double>(nullptr, m.count);
-    double seconds =
-        time_on_device([&] { must(GPU(MemcpyAsync)(copy, s.device.csr.values, bytes, GPU(MemcpyDeviceToDevice))); });
-    bench_report("floor", "read the values", seconds / 2); /* a copy moves them twice */
+    size_t half = m.count / 2; /* a copy moves them twice */
+    double *copy = to_device<double>(nullptr, half);
+    measure_call("floor", "read the values", [&] {
+        must(GPU(MemcpyAsync)(copy, s.device.csr.values, half * sizeof *copy, GPU(MemcpyDeviceToDevice)));
+    });
 }

@@ -81,11 +81,26 @@ static void mismatched_copies_are_refused(void **state) {
           GSP_ERROR_ARGUMENT, "not aligned");
 }
 
+static void views_nest_and_are_checked(void **state) {
+    double values[12] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+    gsp_dense whole = random_layout(values, 3, 4, GSP_DOUBLE), block, part;
+    OK(gsp_dense_block(whole, 1, 1, 2, 3, &block));
+    EQUAL(from_view(block), 4, 5, 7, 8, 10, 11);
+    OK(gsp_dense_row(gsp_dense_transposed(block), 2, &part));
+    EQUAL(from_view(part), 10, 11);
+    OK(gsp_dense_column(gsp_dense_transposed(block), 1, &part));
+    EQUAL(from_view(part), 5, 8, 11);
+    OK(gsp_dense_block(block, 2, 3, 0, 0, &part));
+    FAILS(gsp_dense_block(block, 1, 1, 2, 1, &part), GSP_ERROR_ARGUMENT, "do not lie within 2 x 3");
+    FAILS(gsp_dense_block(block, 1, 0, INT64_MAX, 1, &part), GSP_ERROR_ARGUMENT, "do not lie within");
+    FAILS(gsp_dense_row(block, -1, &part), GSP_ERROR_ARGUMENT, "do not lie within");
+    FAILS(gsp_dense_column(block, 3, &part), GSP_ERROR_ARGUMENT, "do not lie within");
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(new_storage_holds_zeros),
-        cmocka_unit_test(copies_touch_only_their_elements),
-        cmocka_unit_test(overlap_means_a_shared_element),
+        cmocka_unit_test(new_storage_holds_zeros),          cmocka_unit_test(views_nest_and_are_checked),
+        cmocka_unit_test(copies_touch_only_their_elements), cmocka_unit_test(overlap_means_a_shared_element),
         cmocka_unit_test(mismatched_copies_are_refused),
     };
     return RUN_TESTS(tests);

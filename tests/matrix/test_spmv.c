@@ -90,31 +90,43 @@ static void long_diagonals_and_dense_strips(void **state) {
     }
 }
 
-/* A copy with gaps between its columns or rows. */
-static gsp_dense strided_columns(const double *by_column, int64_t rows, int64_t cols, bool transposed,
-                                 gsp_memory memory) {
-    int64_t ld = (transposed ? cols : rows) + 3, count = ld * (transposed ? rows : cols);
-    gsp_dense view = (memory == GSP_HOST ? to_host : to_device)(NEW(double, count), count, GSP_DOUBLE);
-    view = (gsp_dense){
-        .data = view.data, .rows = rows, .cols = cols, .ld = ld, .memory = memory, .transposed = transposed};
-    OK(gsp_dense_copy(context, gsp_host_matrix(by_column, rows, cols, 0), view));
-    return view;
+static void check_columns(gsp_matrix *matrix, const sample *s) {
+    gsp_op op = (gsp_op)random_below(2);
+    int64_t columns = 1 + random_below(11), n = op == GSP_NORMAL ? s->cols : s->rows, m = s->rows + s->cols - n;
+    double *x = random_vector(n * columns), *old_y = random_vector(m * columns), beta = one_in(2) ? 0 : 0.5;
+    if (beta == 0) memset(old_y, 0xff, (size_t)(m * columns) * sizeof *old_y);
+    gsp_dense y = random_layout(old_y, m, columns, s->type);
+    bool compensated = s->col && one_in(6);
+    OK((compensated ? gsp_spmv_compensated : gsp_spmv)(matrix, op, 2, random_layout(x, n, columns, s->type), beta, y));
+    const double *result = from_view(y);
+    for (int64_t j = 0; j < columns; j++)
+        check_result(s, op, 2, x + j * n, beta, old_y + j * m, result + j * m);
 }
 
-static void host_strided_and_several_columns(void **state) {
-    for (uint64_t seed = 0; seed < 80; seed++) {
+static void several_columns_in_any_layout(void **state) {
+    for (uint64_t seed = 0; seed < (on_gpu() ? 100 : 300); seed++) {
         seed_random(seed);
-        sample s = random_sample((gsp_format)(GSP_FORMAT_CSR + seed % 5), GSP_DOUBLE);
+        gsp_type type = (gsp_type)(seed / 5 % 2);
+        sample s = seed % 50 == 1 ? random_indexed(GSP_FORMAT_BSR, type, 30, 3000, 1 + (int32_t)(seed / 50 % 2),
+                                                   SHAPE_SKEWED, true)
+                                  : random_sample((gsp_format)(GSP_FORMAT_CSR + seed % 5), type);
         gsp_matrix *matrix = upload(&s);
-        if (one_in(2)) OK(gsp_matrix_optimize(matrix, PACK_BOTH));
-        gsp_op op = (gsp_op)random_below(2);
-        int64_t columns = 1 + random_below(10), n = op == GSP_NORMAL ? s.cols : s.rows, m = s.rows + s.cols - n;
-        double *x = random_vector(n * columns), *old_y = random_vector(m * columns), beta = one_in(2) ? 0 : 0.5;
-        gsp_dense y = strided_columns(old_y, m, columns, one_in(2), (gsp_memory)random_below(2));
-        OK(gsp_spmv(matrix, op, 2, strided_columns(x, n, columns, one_in(2), (gsp_memory)random_below(2)), beta, y));
-        const double *result = from_view(y);
-        for (int64_t j = 0; j < columns; j++)
-            check_result(&s, op, 2, x + j * n, beta, old_y + j * m, result + j * m);
+        for (int round = 0; round < 8; round++) {
+            if (round == 2) OK(gsp_matrix_optimize(matrix, PACK_BOTH));
+            check_columns(matrix, &s);
+        }
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+static void compensated_sums_keep_what_cancels(void **state) {
+    for (gsp_type type = GSP_DOUBLE; type <= GSP_FLOAT; type++) {
+        double e = type == GSP_FLOAT ? 0x1p-15 : 0x1p-30;
+        sample s = sample_from_table(type, 2, 3, (double[]){0x1p80, 1, -0x1p80, 0, 1 + e, 0});
+        gsp_matrix *matrix = upload(&s);
+        gsp_dense y = to_device((double[]){0, 1}, 2, type);
+        OK(gsp_spmv_compensated(matrix, GSP_NORMAL, -1, to_device((double[]){1, 1 - e, 1}, 3, type), 1, y));
+        EQUAL(from_view(y), e - 1, e * e);
         gsp_matrix_destroy(matrix);
     }
 }
@@ -194,7 +206,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_block_size_in_both_orders),
         cmocka_unit_test(large_matrices),
         cmocka_unit_test(long_diagonals_and_dense_strips),
-        cmocka_unit_test(host_strided_and_several_columns),
+        cmocka_unit_test(several_columns_in_any_layout),
+        cmocka_unit_test(compensated_sums_keep_what_cancels),
         cmocka_unit_test(padding_passes_on_no_nan),
         cmocka_unit_test(alpha_zero_reads_neither_x_nor_the_matrix),
         cmocka_unit_test(wrong_operands_are_named),

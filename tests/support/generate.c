@@ -269,3 +269,15 @@ gsp_matrix *make_matrix(const sample *s, variant v) {
 gsp_matrix *upload(const sample *s) {
     return make_matrix(s, (variant){0});
 }
+
+double *random_integers(int64_t length) {
+    double *vector = NEW(double, length);
+    for (int64_t i = 0; i < length; i++)
+        vector[i] = (double)(random_below(17) - 8);
+    return vector;
+}
+
+void round_values(sample *s) {
+    for (int64_t k = 0; k < s->value_count; k++)
+        s->values[k] = round(s->values[k] * 8);
+}

@@ -101,6 +101,15 @@ void check_equal(const double *actual, const double *expected, int64_t count, co
         }
 }
 
+void check_close(const double *actual, const double *expected, int64_t count, double tolerance, const char *file,
+                 int line) {
+    for (int64_t i = 0; i < count; i++)
+        if (!(fabs(actual[i] - expected[i]) <= tolerance)) {
+            print_error("element %" PRId64 " is %.17g, not within %g of %.17g\n", i, actual[i], tolerance, expected[i]);
+            fail_at(file, line);
+        }
+}
+
 static const char *join_path(const char *parent, const char *name) {
     char **path = (char **)&add_leftover()->memory;
     if (asprintf(path, "%s/%s", parent, name) < 0) abort();
@@ -153,6 +162,23 @@ gsp_dense to_device(const double *values, int64_t count, gsp_type type) {
     OK(gsp_dense_create(context, type, GSP_DEVICE, count, 1, device));
     OK(gsp_dense_copy(context, to_host(values, count, type), *device));
     return gsp_dense_view(device->data, type, GSP_DEVICE, count, 1, 0);
+}
+
+gsp_dense random_layout(const double *by_column, int64_t rows, int64_t cols, gsp_type type) {
+    bool transposed = one_in(2);
+    int64_t ld = (transposed ? cols : rows) + random_below(3), count = ld * (transposed ? rows : cols);
+    double *values = memset(NEW(double, count), 0xff, (size_t)count * sizeof *values);
+    for (int64_t j = 0; j < cols; j++)
+        for (int64_t i = 0; i < rows; i++)
+            values[transposed ? j + i * ld : i + j * ld] = by_column[i + j * rows];
+    gsp_dense view = (one_in(3) ? to_host : to_device)(values, count, type);
+    return (gsp_dense){.data = view.data,
+                       .rows = rows,
+                       .cols = cols,
+                       .ld = ld,
+                       .type = type,
+                       .memory = view.memory,
+                       .transposed = transposed};
 }
 
 double *from_view(gsp_dense view) {

@@ -33,6 +33,11 @@ void check_status(gsp_status status, gsp_status expected, const char *text, cons
 void check_equal(const double *actual, const double *expected, int64_t count, const char *file, int line);
 #define EQUAL(actual, ...)                                                                                             \
     check_equal(actual, (const double[]){__VA_ARGS__}, COUNT(((const double[]){__VA_ARGS__})), __FILE__, __LINE__)
+/* Equality to within `tolerance`, which a NaN fails. */
+void check_close(const double *actual, const double *expected, int64_t count, double tolerance, const char *file,
+                 int line);
+#define CLOSE(actual, expected, count, tolerance) check_close(actual, expected, count, tolerance, __FILE__, __LINE__)
+#define EPSILON(type) ((type) == GSP_FLOAT ? 0x1p-23 : 0x1p-52)
 #define SAME(actual, expected, count) check_equal(actual, expected, count, __FILE__, __LINE__)
 
 /* Zeroed memory that lasts until the test ends. */
@@ -55,6 +60,8 @@ double random_value(void); /* in (-1, 1), and exact as a float */
 /* Views of `type` that last until the test ends. */
 gsp_dense to_host(const double *values, int64_t count, gsp_type type);
 gsp_dense to_device(const double *values, int64_t count, gsp_type type);
+/* A copy of a matrix given by column, in a random order and memory, with gaps that hold NaN. */
+gsp_dense random_layout(const double *by_column, int64_t rows, int64_t cols, gsp_type type);
 /* By column. */
 double *from_view(gsp_dense view);
 /* Raw bytes in device memory, `offset` bytes into their allocation. */

@@ -77,3 +77,28 @@ void check_product(gsp_matrix *matrix, const sample *s, gsp_op op, double alpha,
     OK(gsp_spmv(matrix, op, alpha, to_device(x, x_length, s->type), beta, y));
     check_result(s, op, alpha, x, beta, old_y, from_view(y));
 }
+
+double *reference_product(int64_t m, int64_t n, int64_t k, double alpha, const double *a, const double *b, double beta,
+                          const double *c) {
+    double *result = NEW(double, m *n);
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < m; i++) {
+            long double sum = 0;
+            for (int64_t p = 0; p < k; p++)
+                sum += (long double)a[i + p * m] * b[p + j * k];
+            result[i + j * m] = (double)(alpha * sum + (beta == 0 ? 0 : beta * c[i + j * m]));
+        }
+    return result;
+}
+
+double *transposed(const double *a, int64_t rows, int64_t cols) {
+    double *result = NEW(double, rows *cols);
+    for (int64_t k = 0; k < rows * cols; k++)
+        result[k / rows + k % rows * cols] = a[k];
+    return result;
+}
+
+double *dense_of_matrix(gsp_matrix *matrix) {
+    sample s = download_sample(matrix);
+    return dense_of(&s, GSP_NORMAL);
+}

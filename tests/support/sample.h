@@ -70,4 +70,16 @@ void check_product(gsp_matrix *matrix, const sample *s, gsp_op op, double alpha,
 
 double *random_vector(int64_t length);
 
+/* Small whole numbers, whose sums and products are exact. */
+double *random_integers(int64_t length);
+void round_values(sample *s);
+
+/* alpha a b + beta c, all by column, in extended precision. */
+double *reference_product(int64_t m, int64_t n, int64_t k, double alpha, const double *a, const double *b, double beta,
+                          const double *c);
+double *transposed(const double *a, int64_t rows, int64_t cols);
+
+/* The matrix's values now, by column. */
+double *dense_of_matrix(gsp_matrix *matrix);
+
 #endif

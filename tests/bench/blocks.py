@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Times batches, products into DIA and with several columns, extraction and assembly, beside their peers.
+
+With --simulator it compares counts of work with rocSPARSE's instead of times.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+from measure import COUNTS, Command, best_of, count_work, microseconds, print_table, run
+
+Case = tuple[str, list[str]]  # its name, and the programs' arguments
+
+BATCHES = [(3, 3, 400), (3, 3, 200000), (8, 8, 30000), (16, 16, 8000), (32, 32, 2000), (3, 32, 400), (3, 32, 5000)]
+BANDS = [(2000, 9, 16), (2000, 33, 64), (200000, 9, 16), (100000, 33, 64)]
+SMALL = ["reservoir/spe9.mtx.gz", "collection/wang4.mtx.gz", "collection/bcsstk17.mtx.gz"]
+LARGE = ["stencil:7:100", "grid:3:50"]
+MOVES = ["stencil:7:21", "stencil:7:46", "stencil:7:100", "grid:3:50"]
+
+
+def make_problems(programs: Path, sources: Sequence[str], folder: str) -> list[Case]:
+    cases = [(Path(source).name.split(".")[0], [str(Path(folder, Path(source).name))]) for source in sources]
+    for source, (_, arguments) in zip(sources, cases):
+        run(Command([programs / "bench_problem", source, *arguments]))
+    return cases
+
+
+def compare_times(title: str, ours: Command, peers: Sequence[Command], cases: Sequence[Case], rounds: int) -> None:
+    """A cell is our time in microseconds, then the best peer's time over ours."""
+    rows: list[list[str]] = []
+    ratios: dict[str, list[float]] = {}
+    built = [peer for peer in peers if Path(peer.words[0]).exists()]
+    for name, arguments in cases:
+        results = best_of([command.with_arguments(*arguments) for command in [ours, *built]], rounds)
+        rows.append([name])
+        for variant, seconds in results.pop("gpusparse").items():
+            same = [times[variant] for times in results.values() if variant in times]
+            best = min(same or [time for times in results.values() for time in times.values()])
+            ratios.setdefault(variant, []).append(best / seconds)
+            rows[-1].append(f"{microseconds(seconds)}; {best / seconds:.2f}")
+    print_table([title, *ratios], [*rows, ["geometric mean", *(f"{geometric_mean(r):.2f}" for r in ratios.values())]])
+
+
+def compare_counts(simulator: Path, programs: Path, kind: str, cases: Sequence[Case]) -> None:
+    """A cell is rocSPARSE's instructions, requests and bytes over ours."""
+    layouts, rows = ["by column", "by row"], []
+    for name, arguments in cases:
+        ours = count_work(simulator, [programs / "blocks_gpusparse", "hip", kind, *arguments])
+        theirs = count_work(simulator, [programs / "blocks_rocsparse", kind, *arguments])
+        rows.append([name, *(" / ".join(f"{theirs[v][c] / ours[v][c]:.2f}" for c in COUNTS) for v in layouts)])
+    print_table([kind, *layouts], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kinds", nargs="*", default=["batch", "band", "columns", "move"])
+    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/ and collection/")
+    parser.add_argument("--rounds", type=int, default=2, help="how often each program runs, in turn")
+    parser.add_argument("--simulator", type=Path, help="the amdsim command")
+    options = parser.parse_args()
+    programs, simulated = options.programs.resolve(), options.simulator is not None
+    any_vendor = {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}
+    serial_mkl = {"MKL_THREADING_LAYER": "sequential"}
+    peers = {
+        "batch": [Command([programs / "batch_openblas"]), Command([programs / "batch_mkl"], serial_mkl | any_vendor)],
+        "band": [Command([programs / "band_graphblas"])],
+        "columns": [Command([programs / "columns_mkl"]), Command([programs / "columns_mkl"], any_vendor)],
+        "move": [],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in options.kinds:
+            if kind == "batch":
+                cases = [(f"{n} of {a} to {b} rows", [str(a), str(b), str(n)]) for a, b, n in BATCHES]
+            elif kind == "band":
+                bands = BANDS[:2] if simulated else BANDS
+                cases = [(f"{n} rows, {d} diagonals, k = {k}", [str(n), str(d), str(k)]) for n, d, k in bands]
+            elif kind == "columns":
+                files = [str(options.data / file) for file in SMALL if (options.data / file).exists()]
+                problems = make_problems(programs, files + ([] if simulated else LARGE), folder)
+                cases = [(f"{name} x {n}", [*path, str(n)]) for name, path in problems for n in (4, 8)]
+            else:
+                cases = make_problems(programs, [] if simulated else MOVES, folder)
+            if not simulated:
+                ours = Command([programs / "blocks_gpusparse", "cpu", kind])
+                compare_times(kind, ours, peers[kind], cases, options.rounds)
+            elif kind in ("band", "columns"):
+                compare_counts(options.simulator, programs, kind, cases)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,71 @@
+/* Sparse times sparse. */
+#include "support/sample.h"
+
+static sample random_factor(gsp_type type, int64_t rows, int64_t cols, int32_t block, bool blocked) {
+    sample s = blocked ? random_indexed(GSP_FORMAT_BSR, type, rows, cols, block, (row_shape)random_below(SHAPE_COUNT),
+                                        one_in(2))
+                       : random_indexed(one_in(2) ? GSP_FORMAT_CSR : GSP_FORMAT_COO, type, rows * block, cols * block,
+                                        1, SHAPE_SCATTERED, one_in(2));
+    round_values(&s);
+    if (blocked || one_in(2)) return s;
+    gsp_matrix *source = upload(&s), *converted;
+    OK(gsp_matrix_convert(source,
+                          &(gsp_conversion){.format = (gsp_format)(GSP_FORMAT_BSR + random_below(4)),
+                                            .block_size = 3,
+                                            .block_order = GSP_ROW_MAJOR},
+                          &converted));
+    s = download_sample(converted);
+    gsp_matrix_destroy(source), gsp_matrix_destroy(converted);
+    return s;
+}
+
+static void products_in_any_formats_are_repeated(void **state) {
+    for (uint64_t seed = 0; seed < (on_gpu() ? 50 : 300); seed++) {
+        seed_random(seed);
+        gsp_type type = (gsp_type)random_below(2);
+        int32_t block = 1 + (int32_t)random_below(3);
+        int64_t m = random_below(20), k = random_below(20), n = random_below(20);
+        bool blocked[] = {one_in(2), one_in(2)};
+        sample s[] = {random_factor(type, m, k, block, blocked[0]), random_factor(type, k, n, block, blocked[1])};
+        gsp_matrix *factors[] = {upload(&s[0]), upload(&s[1])}, *c;
+        gsp_spgemm *spgemm;
+        OK(gsp_spgemm_create(factors[0], factors[1], &spgemm, &c));
+        if (blocked[0] && blocked[1])
+            assert_true(info_of(c).format == GSP_FORMAT_BSR && info_of(c).block_size == block);
+        OK(gsp_matrix_optimize(c, GSP_OPTIMIZE_FORCE));
+        for (int round = 0; round < 3; round++) {
+            sample result = download_sample(c);
+            SAME(dense_of(&result, GSP_NORMAL),
+                 reference_product(s[0].rows, s[1].cols, s[0].cols, 1, dense_of(&s[0], GSP_NORMAL),
+                                   dense_of(&s[1], GSP_NORMAL), 0, NULL),
+                 s[0].rows * s[1].cols);
+            check_product(c, &result, GSP_NORMAL, 1, 0);
+            randomize_values(&s[round % 2]), round_values(&s[round % 2]);
+            OK(gsp_matrix_update(factors[round % 2], values_view(&s[round % 2], GSP_HOST)));
+            OK(gsp_spgemm_run(spgemm, factors[0], factors[1], c));
+        }
+        gsp_matrix_destroy(factors[0]), gsp_matrix_destroy(factors[1]), gsp_matrix_destroy(c);
+        gsp_spgemm_destroy(spgemm);
+    }
+}
+
+static void the_pattern_is_exact_and_misfits_are_named(void **state) {
+    sample s = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){1, 1, 0, 1, -1, 0, 0, 0, 2}),
+           wide = sample_from_table(GSP_DOUBLE, 1, 2, (double[]){1, 1});
+    gsp_matrix *a = upload(&s), *b = upload(&wide), *c;
+    gsp_spgemm *spgemm;
+    FAILS(gsp_spgemm_create(a, b, &spgemm, &c), GSP_ERROR_ARGUMENT, "a 3 x 3 matrix cannot multiply a 1 x 2 matrix");
+    OK(gsp_spgemm_create(a, a, &spgemm, &c));
+    assert_int_equal(info_of(c).count, 5);
+    FAILS(gsp_spgemm_run(spgemm, a, a, a), GSP_ERROR_ARGUMENT, "c is not the matrix");
+    FAILS(gsp_spgemm_run(spgemm, a, b, c), GSP_ERROR_ARGUMENT, "b is not the matrix");
+    EQUAL(download_sample(c).values, 2, 0, 0, 2, 4);
+    gsp_spgemm_destroy(spgemm);
+    gsp_matrix_destroy(a), gsp_matrix_destroy(b), gsp_matrix_destroy(c);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(products_in_any_formats_are_repeated),
+                                       cmocka_unit_test(the_pattern_is_exact_and_misfits_are_named)};
+    return RUN_TESTS(tests);
+}

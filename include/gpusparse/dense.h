@@ -20,14 +20,16 @@ typedef struct gsp_dense {
     uint64_t reserved[1];
 } gsp_dense;
 
-/* A column-major view of the caller's memory. The macros below take `type` from the pointer: prefer them. */
-GSP_API gsp_dense gsp_dense_view(const void *data, gsp_type type, gsp_memory memory, int64_t rows, int64_t cols,
-                                 int64_t ld);
+/* A column-major view of the caller's memory. The macros below take `type` from the pointer: prefer them. They also
+ * take constant data, for views that are only read. */
+GSP_API gsp_dense gsp_dense_view(void *data, gsp_type type, gsp_memory memory, int64_t rows, int64_t cols, int64_t ld);
 
-#define gsp_host_vector(data, length) gsp_dense_view(data, GSP_TYPE_OF(data), GSP_HOST, length, 1, 0)
-#define gsp_device_vector(data, length) gsp_dense_view(data, GSP_TYPE_OF(data), GSP_DEVICE, length, 1, 0)
-#define gsp_host_matrix(data, rows, cols, ld) gsp_dense_view(data, GSP_TYPE_OF(data), GSP_HOST, rows, cols, ld)
-#define gsp_device_matrix(data, rows, cols, ld) gsp_dense_view(data, GSP_TYPE_OF(data), GSP_DEVICE, rows, cols, ld)
+#define gsp_host_vector(data, length) gsp_dense_view((void *)(data), GSP_TYPE_OF(data), GSP_HOST, length, 1, 0)
+#define gsp_device_vector(data, length) gsp_dense_view((void *)(data), GSP_TYPE_OF(data), GSP_DEVICE, length, 1, 0)
+#define gsp_host_matrix(data, rows, cols, ld)                                                                          \
+    gsp_dense_view((void *)(data), GSP_TYPE_OF(data), GSP_HOST, rows, cols, ld)
+#define gsp_device_matrix(data, rows, cols, ld)                                                                        \
+    gsp_dense_view((void *)(data), GSP_TYPE_OF(data), GSP_DEVICE, rows, cols, ld)
 
 /* Views of a part, or of the transpose. They cost nothing, own nothing, and nest. */
 GSP_API gsp_status gsp_dense_block(gsp_dense dense, int64_t row, int64_t col, int64_t rows, int64_t cols,

@@ -123,8 +123,8 @@ GSP_INLINE void split_position(const split_position_args *a, int64_t t) {
     a->low[t] = (int32_t)(key & ((1 << GSP_LOW_BITS) - 1));
 }
 
-/* to[t] = the sum of what the map draws from `from`, in its order. Each is a block of `elements` values, of which an
- * item takes `per_item`: all, or one. */
+/* to[t] = the sum of what the map draws from `from`, in its order. Each is a block of `elements` values. An item
+ * takes `per_item` values. */
 typedef struct {
     gsp_map map;
     const void *from;

@@ -1,20 +1,47 @@
 /* The items of extraction.h that touch values, for one scalar type. */
 
+/* The common cases, scalars with 32-bit positions, in loops of their own. */
+GSP_INLINE void GSP_TYPED(gsp_gather_scalars)(const gsp_map *map, const scalar *from, scalar *to, int64_t t,
+                                              int64_t end) {
+    enum {
+        AHEAD = 128,
+        TOGETHER = 4
+    };
+    const int32_t *at = map->at32, *ptr = map->ptr;
+    for (; !ptr && t + TOGETHER <= end; t += TOGETHER) {
+        GSP_PREFETCH(from + gsp_max(at[gsp_min(t + AHEAD, map->count - 1)], 0));
+        GSP_UNROLL
+        for (int n = 0; n < TOGETHER; n++)
+            to[t + n] = at[t + n] < 0 ? 0 : from[at[t + n]];
+    }
+    for (; !ptr && t < end; t++)
+        to[t] = at[t] < 0 ? 0 : from[at[t]];
+    for (int64_t k = t < end ? ptr[t] : 0; t < end; t++) {
+        int64_t stop = ptr[t + 1];
+        scalar sum = k < stop ? from[at[k++]] : 0;
+        for (; k < stop; k++)
+            sum += from[at[k]];
+        to[t] = sum;
+    }
+}
+
 GSP_INLINE void GSP_TYPED(gather_values)(const gather_values_args *a, int64_t item) {
-    const scalar *from = (const scalar *)a->from;
-    if (a->elements == 1 && !a->map.ptr) {
-        int64_t at = gsp_map_at(&a->map, item);
-        ((scalar *)a->to)[item] = at < 0 ? 0 : from[at];
+    int64_t elements = a->elements, k = item * a->per_item, end = gsp_min(k + a->per_item, a->map.count * elements);
+    if (elements == 1 && !a->map.at64) {
+        GSP_TYPED(gsp_gather_scalars)(&a->map, (const scalar *)a->from, (scalar *)a->to, k, end);
         return;
     }
-    int64_t elements = a->elements, t = a->per_item == elements ? item : item / elements;
-    int64_t first = a->per_item == elements ? 0 : item - t * elements;
-    gsp_span span = gsp_map_span(&a->map, t);
-    for (int64_t e = first; e < first + a->per_item; e++) {
-        scalar sum = span.begin < span.end ? from[gsp_map_at(&a->map, span.begin) * elements + e] : 0;
-        for (int64_t k = span.begin + 1; k < span.end; k++)
-            sum += from[gsp_map_at(&a->map, k) * elements + e];
-        ((scalar *)a->to)[t * elements + e] = sum;
+    for (int64_t t = k / elements; k < end; k = ++t * elements) {
+        int64_t count = gsp_min(end, (t + 1) * elements) - k;
+        gsp_span span = gsp_map_span(&a->map, t);
+        scalar *to = (scalar *)a->to + k;
+        for (int64_t e = 0; e < count && span.begin == span.end; e++)
+            to[e] = 0;
+        for (int64_t n = span.begin; n < span.end; n++) {
+            const scalar *from = (const scalar *)a->from + ((gsp_map_at(&a->map, n) - t) * elements + k);
+            for (int64_t e = 0; e < count; e++)
+                to[e] = n == span.begin ? from[e] : to[e] + from[e];
+        }
     }
 }
 
@@ -74,6 +101,6 @@ GSP_INLINE void GSP_TYPED(set_identity_row)(const set_identity_row_args *a, int6
         int64_t left = gsp_candidate_col(f, row, k);
         for (int64_t col = left; col < left + f->slots.blocks.size; col++)
             ((scalar *)f->slots.blocks.values)[gsp_candidate_position(f, row, (int32_t)col, k)] =
-                k == diagonal && col == row;
+                (scalar)(k == diagonal && col == row);
     }
 }

@@ -45,7 +45,7 @@ CELL_FUNCTION cell CELL(judge)(cell status, cell pivot, cell noise, int failure)
 }
 
 CELL_FUNCTION scalar CELL(tolerance)(int n) {
-    return (scalar)((n + 2) * (sizeof(scalar) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
+    return (scalar)((n + 2) * (SCALAR_BYTES == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
 }
 
 /* Crout's order: step k completes column k of L and row k of U. A pivot is judged against the terms that were

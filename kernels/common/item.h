@@ -26,6 +26,12 @@
 #define GSP_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+#if defined(__HIPCC__) || defined(__CUDACC__)
+#define GSP_PREFETCH(address) ((void)0)
+#else
+#define GSP_PREFETCH(address) __builtin_prefetch(address)
+#endif
+
 #define GSP_NONE UINT32_MAX
 
 GSP_INLINE int64_t gsp_min(int64_t a, int64_t b) {

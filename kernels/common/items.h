@@ -48,7 +48,7 @@
     X(reduce_values, 4096)                                                                                             \
     X(reduce_partials, GSP_FAN_IN)                                                                                     \
     X(multiply_compensated, 100)                                                                                       \
-    X(gather_values, 2)                                                                                                \
+    X(gather_values, GSP_RUN_ELEMENTS)                                                                                 \
     X(find_lost_value, 1)                                                                                              \
     X(insert_values, 4)                                                                                                \
     X(scale_entries, 8 * GSP_CHUNK)                                                                                    \

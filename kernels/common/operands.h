@@ -37,10 +37,9 @@ typedef struct gsp_strided {
     int64_t rows, cols, row_stride, col_stride;
 } gsp_strided;
 
-/* The most columns that one product takes, and that one on the packed form takes. */
+/* The most columns that one product takes. */
 enum {
-    GSP_MAX_COLUMNS = 8,
-    GSP_MAX_PACKED_COLUMNS = 4
+    GSP_MAX_COLUMNS = 8
 };
 
 /* y = alpha op(A) x + beta y. Element i of column c of x is x[i * x_row + c * x_col]. A single column is contiguous. */

@@ -57,7 +57,7 @@ typedef struct gsp_packed {
     void *values;
     uint64_t *masks;
     int64_t *starts;
-    void *piece_sums; /* scratch: `block` sums for each piece, for each of GSP_MAX_PACKED_COLUMNS */
+    void *piece_sums; /* scratch: `block` sums for each piece, for each of GSP_MAX_COLUMNS */
 } gsp_packed;
 
 /* Where a packed form's values come from: the stored blocks of `rows`, or, where those blocks were found in a scalar

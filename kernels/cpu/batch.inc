@@ -19,8 +19,8 @@ GSP_INLINE cell CELL(tiny)(void) {
 }
 
 GSP_INLINE cell CELL(if_greater)(cell a, cell b, cell then, cell otherwise) {
-    GSP_TYPED(truths) greater = (GSP_TYPED(truths))(a > b);
-    return (cell)((greater & (GSP_TYPED(truths))then) | (~greater & (GSP_TYPED(truths))otherwise));
+    __typeof__(a > b) greater = a > b;
+    return (cell)((greater & (__typeof__(greater))then) | (~greater & (__typeof__(greater))otherwise));
 }
 
 GSP_INLINE cell CELL(max)(cell a, cell b) {
@@ -37,8 +37,24 @@ GSP_INLINE cell CELL(sqrt)(cell a) {
     return a;
 }
 
-/* Each lane has its own line to swap with. */
+/* Each lane has its own line to swap with, at or after k. Among a few lines, trying each with whole vectors is faster
+ * than branching by lane and storing scalars that the next vector load must wait for. */
 GSP_INLINE void CELL(swap_lines)(gsp_team team, cell *a, int across, int along, int n, int k, cell other) {
+    enum {
+        FEW_LINES = 8
+    };
+    if (n - k <= FEW_LINES) {
+        for (int line = k + 1; line < n; line++) {
+            GSP_TYPED(truths) chosen = (GSP_TYPED(truths))(other == (scalar)line);
+            for (int i = 0; i < n; i++) {
+                cell *p = a + k * across + i * along, *q = a + line * across + i * along;
+                GSP_TYPED(truths) change = ((GSP_TYPED(truths)) * p ^ (GSP_TYPED(truths)) * q) & chosen;
+                *p = (cell)((GSP_TYPED(truths)) * p ^ change);
+                *q = (cell)((GSP_TYPED(truths)) * q ^ change);
+            }
+        }
+        return;
+    }
     for (int lane = 0; lane < WIDTH; lane++)
         if ((int)other[lane] != k)
             GSP_TYPED(one_swap_lines)(team, (scalar *)a + lane, across * WIDTH, along * WIDTH, n, k, other[lane]);
@@ -48,9 +64,8 @@ GSP_INLINE void CELL(swap_lines)(gsp_team team, cell *a, int across, int along, 
 #undef cell
 
 /* Factors `count` items of one shape. The lanes beyond them repeat the first. */
-NOINLINE void GSP_TYPED(factor_together)(const gsp_batch_job *job, const int32_t *items, int count) {
+GSP_INLINE void GSP_TYPED(factor_shape)(int rows, int cols, const gsp_batch_job *job, const int32_t *items, int count) {
     vector a[GSP_SMALL_ITEM * (GSP_SMALL_ITEM + 1)], factors[GSP_SMALL_ITEM], work[GSP_SMALL_ITEM];
-    int rows = job->a.shapes[2 * (int64_t)items[0]], cols = job->a.shapes[2 * (int64_t)items[0] + 1];
     int ld = rows | 1; /* an odd one keeps a row from crowding into a few cache sets */
     bool lower = job->factorization == GSP_CHOLESKY;
     scalar *values = job->a.values;
@@ -77,6 +92,18 @@ NOINLINE void GSP_TYPED(factor_together)(const gsp_batch_job *job, const int32_t
 }
 #undef CELL
 
+/* The smallest squares, where loops would cost more than the arithmetic, get code of their own. */
+NOINLINE void GSP_TYPED(factor_together)(const gsp_batch_job *job, const int32_t *items, int count) {
+    int rows = job->a.shapes[2 * (int64_t)items[0]], cols = job->a.shapes[2 * (int64_t)items[0] + 1];
+    switch (rows == cols ? rows : 0) {
+        BLOCK_CASE(2, GSP_TYPED(factor_shape), 2, job, items, count)
+        BLOCK_CASE(3, GSP_TYPED(factor_shape), 3, job, items, count)
+        BLOCK_CASE(4, GSP_TYPED(factor_shape), 4, job, items, count)
+    default:
+        GSP_TYPED(factor_shape)(rows, cols, job, items, count);
+    }
+}
+
 static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begin, int64_t end) {
     int32_t items[WIDTH];
     int count = 0;
@@ -97,7 +124,10 @@ static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begi
 GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, const gsp_batch_job *job,
                                               const gsp_item_product *p, const scalar *a, const scalar *b, scalar *c,
                                               int top, int first_new) {
-    GSP_TYPED(quad) sum[4][2] = {{{0}}};
+    GSP_TYPED(quad) sum[4][2];
+    GSP_UNROLL
+    for (int v = 0; v < columns * quads; v++)
+        sum[v / quads][v % quads] = (GSP_TYPED(quad)){0};
     const int64_t at[2][4] = {{top}, {top + 4}};
     for (int64_t n = 0; n < p->k; n++) {
         GSP_UNROLL

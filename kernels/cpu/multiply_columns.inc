@@ -16,8 +16,11 @@ GSP_INLINE void GSP_TYPED(multiply_row_of_columns)(int height, int quads, bool a
                                                    int64_t size, int64_t i, int64_t top, const int64_t at[2][4]) {
     const gsp_rows *m = &t->rows;
     const gsp_product *p = &t->product;
-    GSP_TYPED(quad) sum[4][2] = {{{0}}};
-    for (int64_t k = m->ptr[i]; k < m->ptr[i + 1]; k++) {
+    GSP_TYPED(quad) sum[4][2];
+    GSP_UNROLL
+    for (int n = 0; n < height * quads; n++)
+        sum[n / quads][n % quads] = (GSP_TYPED(quad)){0};
+    for (int64_t k = m->ptr[i], end = m->ptr[i + 1]; k < end; k++) {
         const scalar *a = (const scalar *)t->blocks.values + (m->source ? m->source[k] : k) * size * size +
                           top * t->blocks.row_stride;
         const scalar *x = (const scalar *)p->x + m->index[k] * size * p->x_row;
@@ -53,9 +56,12 @@ GSP_INLINE void GSP_TYPED(multiply_rows_of_columns)(int quads, bool adjacent, co
     int64_t at[2][4], size = t->blocks.size, columns = t->product.columns;
     for (int c = 0; c < 8; c++)
         at[c / 4][c % 4] = adjacent ? (c < 4 ? 0 : columns - 4) : gsp_min(c, columns - 1) * t->product.x_col;
-    for (int64_t i = rows.begin; i < rows.end && size == 1; i++)
-        GSP_TYPED(multiply_row_of_columns)(1, quads, adjacent, t, 1, i, 0, (const int64_t(*)[4])at);
-    for (int64_t i = rows.begin; i < rows.end && size > 1; i++)
+    int largest_constant = adjacent ? 4 : 1;
+    GSP_UNROLL
+    for (int constant = 1; constant <= largest_constant; constant++)
+        for (int64_t i = rows.begin; i < rows.end && size == constant; i++)
+            GSP_TYPED(multiply_row_of_columns)(constant, quads, adjacent, t, constant, i, 0, (const int64_t(*)[4])at);
+    for (int64_t i = rows.begin; i < rows.end && size > largest_constant; i++)
         for (int64_t top = 0; top < size; top += 4) {
             GSP_UNROLL
             for (int height = 1; height <= 4; height++)

@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply(gsp_gemm g) {
     gsp_strided left = {const_cast<void *>(g.a), g.m, g.k, g.transpose_a ? g.lda : 1, g.transpose_a ? 1 : g.lda};
     gsp_strided right = {const_cast<void *>(g.b), g.n, g.k, g.transpose_b ? 1 : g.ldb, g.transpose_b ? g.ldb : 1};
     int64_t tile_rows = gsp_divide_up(g.m, TILE), tiles = tile_rows * gsp_divide_up(g.n, TILE);
-    int r = threadIdx.x % SIDE, s = threadIdx.x / SIDE;
+    int r = static_cast<int>(threadIdx.x % SIDE), s = static_cast<int>(threadIdx.x / SIDE);
     for (int64_t tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
         int64_t top = tile % tile_rows * TILE, first_col = tile / tile_rows * TILE;
         T sum[EACH * EACH] = {};

@@ -2,7 +2,7 @@
 #ifndef GSP_KERNELS_HIP_LAUNCH_H
 #define GSP_KERNELS_HIP_LAUNCH_H
 
-#include "hip/portability.h"
+#include "hip/team.h"
 
 #include "common/items.h"
 
@@ -67,7 +67,7 @@ error_t launch(void (*kernel)(Args...), int64_t threads, stream_t stream, std::c
 template <typename F>
 error_t with_type(gsp_type type, F function) {
 #define GSP_TYPE_CASE(tag, scalar)                                                                                     \
-    if (type == (tag)) return function(scalar{});
+    if (type == (tag)) return function(static_cast<scalar>(0));
     GSP_TYPES(GSP_TYPE_CASE)
 #undef GSP_TYPE_CASE
     return GPU(ErrorInvalidValue);

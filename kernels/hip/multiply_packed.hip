@@ -1,22 +1,26 @@
 /* y = alpha A x + beta y on the packed form (common/packed.h).
  *
  * A thread is one lane of one slice, and keeps the sums of its block row in registers. A slice's threads read whole
- * lines together. Only the threads of a piece exchange anything: their sums, at the end. */
+ * lines together. Only the threads of a piece exchange anything: their sums, at the end. With several columns a
+ * thread takes four; for eight, two neighbouring groups take the same slices, and the second finds them in the cache.
+ */
 #include "hip/launch.h"
 
 namespace GSP_GPU {
 namespace {
 
-/* The columns of x. Those beyond the product's repeat its last, and are not stored. */
+constexpr int COLUMNS_AT_ONCE = 4;
+
+/* The columns of x from `first`. Those beyond the product's repeat its last, and are not stored. */
 template <typename T, int Columns>
 struct columns_of_x {
     const T *column[Columns];
 
-    __device__ explicit columns_of_x(const gsp_product &product) {
+    __device__ columns_of_x(const gsp_product &product, int first) {
         GSP_UNROLL
         for (int c = 0; c < Columns; c++)
-            column[c] =
-                static_cast<const T *>(product.x) + (c == 0 ? 0 : gsp_min(c, product.columns - 1) * product.x_col);
+            column[c] = static_cast<const T *>(product.x) +
+                        (Columns == 1 ? 0 : gsp_min(first + c, product.columns - 1) * product.x_col);
     }
 };
 
@@ -49,10 +53,10 @@ struct line_reader {
     const char *zeros;
     uint32_t offset;
 
-    __device__ line_reader(const gsp_packed &p, int s, int lane) {
+    __device__ line_reader(const gsp_packed &p, int group, int s, int lane) {
         constexpr int SLICES = GROUP_THREADS / PACKED_LANES<T, Block>;
         static_assert(GSP_RUN_SLICES % SLICES == 0, "a group lies within a run, so its threads share one base address");
-        int64_t first = gsp_run_zero_line(&p.slices, static_cast<int32_t>(blockIdx.x) * SLICES, Block);
+        int64_t first = gsp_run_zero_line(&p.slices, group * SLICES, Block);
         zeros = static_cast<const char *>(p.values) + first * GSP_LINE_BYTES;
         offset = static_cast<uint32_t>((p.starts[s] - first) * GSP_LINE_BYTES + lane * sizeof(T));
     }
@@ -102,9 +106,11 @@ __device__ __forceinline__ void mend_sums(const gsp_packed &p, int s, int lane, 
 template <typename T, int Block, int Columns>
 __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
     constexpr int LANES = PACKED_LANES<T, Block>;
-    int s = static_cast<int>(blockIdx.x * (GROUP_THREADS / LANES) + threadIdx.x / LANES), lane = threadIdx.x % LANES;
+    int halves = Columns > 1 && product.columns > Columns, group = static_cast<int>(blockIdx.x) >> halves;
+    int first = (static_cast<int>(blockIdx.x) & halves) * Columns;
+    int s = group * (GROUP_THREADS / LANES) + static_cast<int>(threadIdx.x / LANES), lane = threadIdx.x % LANES;
     if (s >= p.slices.count) return;
-    columns_of_x<T, Columns> x(product);
+    columns_of_x<T, Columns> x(product, first);
     gsp_slice slice = p.slices.slice[s];
     uint32_t steps = p.slices.slice[s + 1].step - slice.step;
     gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
@@ -115,12 +121,12 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
     if constexpr (Block == 1)
         sum_scalar_steps(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x, sum);
     else
-        sum_block_steps<T, Block, Columns>({p, s, lane}, p.masks + slice.step, columns, steps, x, sum);
+        sum_block_steps<T, Block, Columns>({p, group, s, lane}, p.masks + slice.step, columns, steps, x, sum);
 
     GSP_UNROLL
     for (int c = 0; c < Columns; c++) {
-        if (c > 0 && c >= product.columns) continue;
-        T *own = sum + c * Block, *y = static_cast<T *>(product.y) + c * product.y_col;
+        if (c > 0 && first + c >= product.columns) continue;
+        T *own = sum + c * Block, *y = static_cast<T *>(product.y) + (first + c) * product.y_col;
         mend_sums<T, Block>(p, s, lane, x.column[c], own);
         if (row >= 0) {
             GSP_UNROLL
@@ -130,7 +136,7 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
             GSP_UNROLL
             for (int i = 0; i < Block; i++) {
                 T total = sum_over_team(own[i], LANES);
-                if (lane == 0) store_piece(p, product, c, s, Block, i, total);
+                if (lane == 0) store_piece(p, product, first + c, s, Block, i, total);
             }
         }
     }
@@ -143,9 +149,10 @@ error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const 
         return with_block_size(packed.slices.block, [&](auto block) {
             using T = decltype(zero);
             constexpr int BLOCK = decltype(block)::value;
-            return launch(product.columns == 1 ? multiply_packed<T, BLOCK, 1>
-                                               : multiply_packed<T, BLOCK, GSP_MAX_PACKED_COLUMNS>,
-                          int64_t{packed.slices.count} * packed.slices.lanes, stream, packed, product);
+            int64_t groups = gsp_divide_up(int64_t{packed.slices.count} * packed.slices.lanes, GROUP_THREADS);
+            return launch_groups(
+                product.columns == 1 ? multiply_packed<T, BLOCK, 1> : multiply_packed<T, BLOCK, COLUMNS_AT_ONCE>,
+                groups * gsp_divide_up(product.columns, COLUMNS_AT_ONCE), GROUP_THREADS, 0, stream, packed, product);
         });
     });
 }

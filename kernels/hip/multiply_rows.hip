@@ -33,46 +33,62 @@ __global__ void __launch_bounds__(GROUP_THREADS)
     }
 }
 
-/* A thread takes one column of up to Height rows of a block row. */
-template <typename T, int Height>
-__global__ void __launch_bounds__(GROUP_THREADS)
-    multiply_across(gsp_rows m, gsp_blocks blocks, gsp_product product, int team_bits) {
-    int size = Height == 1 ? 1 : blocks.size, parts = (size + Height - 1) / Height,
-        c = static_cast<int>(threadIdx.x) & ((1 << team_bits) - 1);
-    if (c >= product.columns) return;
-    for (int64_t n = thread_in_grid() >> team_bits; n < int64_t{m.rows} * parts; n += threads_in_grid() >> team_bits) {
-        int block_row = static_cast<int>(n) / parts, top = static_cast<int>(n) % parts * Height;
+/* A team takes up to Height rows of a block row, and each of its threads a column of x. They fetch the rows' next Width
+ * scalars together, one each, and pass them round. */
+template <typename T, int Height, int Width>
+__global__ void __launch_bounds__(GROUP_THREADS) multiply_across(gsp_rows m, gsp_blocks blocks, gsp_product product) {
+    int size = Height == 1 ? 1 : blocks.size, parts = (size + Height - 1) / Height, member = threadIdx.x % Width;
+    const T *x = static_cast<const T *>(product.x) + gsp_min(member, product.columns - 1);
+    for (int64_t n = thread_in_grid() / Width; n < int64_t{m.rows} * parts; n += threads_in_grid() / Width) {
+        int block_row = static_cast<int>(n) / parts, top = static_cast<int>(n) % parts * Height, j = member % size;
+        int64_t k = int64_t{m.ptr[block_row]} + member / size, end = m.ptr[block_row + 1];
         T sum[Height] = {};
-        for (int64_t k = m.ptr[block_row], end = m.ptr[block_row + 1]; k < end; k++) {
-            const T *a = static_cast<const T *>(blocks.values) + (m.source ? m.source[k] : k) * (size * size) +
-                         top * blocks.row_stride;
-            const T *x = static_cast<const T *>(product.x) + m.index[k] * size * product.x_row + c;
-            for (int j = 0; j < size; j++, a += blocks.col_stride, x += product.x_row) {
+        for (int64_t left = (end - m.ptr[block_row]) * size; left > 0; left -= Width) {
+            T a[Height] = {};
+            int col = 0;
+            if (k < end) {
+                const T *block = static_cast<const T *>(blocks.values) + (m.source ? m.source[k] : k) * (size * size);
+                col = m.index[k] * size + j;
                 GSP_UNROLL
                 for (int i = 0; i < Height; i++)
-                    if (top + i < size) sum[i] += a[i * blocks.row_stride] * *x;
+                    if (top + i < size) a[i] = block[(top + i) * blocks.row_stride + j * blocks.col_stride];
             }
+            GSP_UNROLL
+            for (int from = 0; from < Width; from++) {
+                if (from >= left) continue;
+                T value = x[broadcast_in_team(col, from, Width) * product.x_row];
+                GSP_UNROLL
+                for (int i = 0; i < Height; i++)
+                    sum[i] += broadcast_in_team(a[i], from, Width) * value;
+            }
+            k += Width / size;
+            j += Width % size;
+            if (j >= size) j -= size, k++;
         }
+        T *y = static_cast<T *>(product.y) + (block_row * size + top) * product.y_row + member * product.y_col;
         GSP_UNROLL
         for (int i = 0; i < Height; i++)
-            if (top + i < size)
-                store(static_cast<T *>(product.y) + (block_row * size + top + i) * product.y_row + c * product.y_col,
-                      sum[i], product.alpha, product.beta);
+            if (top + i < size && member < product.columns)
+                store(y + i * product.y_row, sum[i], product.alpha, product.beta);
     }
+}
+
+template <typename T, int Width>
+error_t launch_across(stream_t stream, const gsp_rows &rows, const gsp_blocks &blocks, const gsp_product &product) {
+    constexpr int HEIGHT = 4;
+    return launch(blocks.size == 1 ? multiply_across<T, 1, Width> : multiply_across<T, HEIGHT, Width>,
+                  rows.rows * gsp_divide_up(blocks.size, HEIGHT) * Width, stream, rows, blocks, product);
 }
 
 } // namespace
 
 error_t launch_multiply_rows(stream_t stream, const gsp_rows &rows, const gsp_blocks &blocks,
                              const gsp_product &product) {
-    constexpr int HEIGHT = 4;
     return with_type(product.type, [&](auto zero) {
         using T = decltype(zero);
-        if (product.columns > 1 && product.x_col == 1) {
-            int bits = gsp_log2(static_cast<uint32_t>(product.columns - 1)) + 1;
-            return launch(blocks.size == 1 ? multiply_across<T, 1> : multiply_across<T, HEIGHT>,
-                          rows.rows * gsp_divide_up(blocks.size, HEIGHT) << bits, stream, rows, blocks, product, bits);
-        }
+        if (product.columns > 1 && product.x_col == 1)
+            return (product.columns <= 4 ? launch_across<T, 4> : launch_across<T, GSP_MAX_COLUMNS>)(stream, rows,
+                                                                                                    blocks, product);
         /* Adding up several sums across a team costs more, so those teams are narrower. */
         int64_t share = int64_t{rows.count} * blocks.size / rows.rows / (product.columns == 1 ? 1 : 4);
         int bits = gsp_log2(static_cast<uint32_t>(gsp_min(gsp_max(share, 1), 32)));

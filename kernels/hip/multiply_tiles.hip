@@ -1,6 +1,6 @@
 /* c = beta c + alpha a b^T on the entries of a DIA matrix, from its list of tiles.
  *
- * A group takes a tile. It copies the tile's 16 rows of a and of b to shared memory, 32 terms at a time, so that all
+ * A group takes a tile. It copies the tile's 16 rows of a and of b to shared memory, 16 terms at a time, so that all
  * the tile's diagonals share them. Thread (r, n) computes the entries of row r on the tile's n-th diagonals that reach
  * it; the threads of one n lie along a diagonal, so their stores are neighbours. */
 #include "hip/launch.h"
@@ -8,12 +8,12 @@
 namespace GSP_GPU {
 namespace {
 
-constexpr int SIZE = GSP_DIA_TILE_SIZE, DEPTH = 32, THREADS = 64, AT_ONCE = THREADS / SIZE, EACH = SIZE / AT_ONCE;
+constexpr int SIZE = GSP_DIA_TILE_SIZE, DEPTH = 16, THREADS = 64, AT_ONCE = THREADS / SIZE, EACH = SIZE / AT_ONCE;
 
 template <typename T>
 __global__ void __launch_bounds__(THREADS) multiply_tiles(gsp_tile_product p) {
     __shared__ T a[DEPTH][SIZE + 1], b[DEPTH][SIZE + 1];
-    int r = threadIdx.x % SIZE, n = threadIdx.x / SIZE;
+    int r = static_cast<int>(threadIdx.x % SIZE), n = static_cast<int>(threadIdx.x / SIZE);
     for (int64_t t = blockIdx.x; t < p.tile_count; t += gridDim.x) {
         gsp_dia_tile tile = p.tiles[t];
         int64_t i = int64_t{tile.row} + r,
@@ -33,11 +33,13 @@ __global__ void __launch_bounds__(THREADS) multiply_tiles(gsp_tile_product p) {
                 share_panel<THREADS>(p.a, tile.row, term, a);
                 share_panel<THREADS>(p.b, tile.col, term, b);
                 __syncthreads();
-                int depth = static_cast<int>(gsp_min(DEPTH, p.a.cols - term));
                 GSP_UNROLL
-                for (int e = 0; e < EACH; e++)
-                    for (int k = 0; k < depth && column[e] >= 0; k++)
+                for (int e = 0; e < EACH; e++) {
+                    if (column[e] < 0) continue;
+                    GSP_UNROLL
+                    for (int k = 0; k < DEPTH; k++)
                         sum[e] += a[k][r] * b[k][column[e]];
+                }
                 __syncthreads();
             }
             GSP_UNROLL

@@ -56,7 +56,7 @@ static bool report(const options *o, const session *s, double optimize_seconds, 
     if (!o->no_optimize) fprintf(out, "optimise:  %s\n", format_seconds(optimize_seconds).text);
     fprintf(out, "time:      %s a product, over %d\n", format_seconds(product_seconds).text, o->repeat);
     double vector_bytes =
-        (double)((info.rows + info.cols) * s->x.cols) * (o->use_float ? sizeof(float) : sizeof(double));
+        (double)((info.rows + info.cols) * s->x.cols) * (double)(o->use_float ? sizeof(float) : sizeof(double));
     fprintf(out, "bandwidth: %.1f GB/s, counting x, y and the matrix as uploaded\n",
             ((double)info.descriptor_bytes + vector_bytes) / product_seconds * 1e-9);
     return true;

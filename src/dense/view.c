@@ -11,8 +11,8 @@ static int64_t runs(gsp_dense view) {
     return view.transposed ? view.rows : view.cols;
 }
 
-gsp_dense gsp_dense_view(const void *data, gsp_type type, gsp_memory memory, int64_t rows, int64_t cols, int64_t ld) {
-    return (gsp_dense){.data = (void *)data, .rows = rows, .cols = cols, .ld = ld, .type = type, .memory = memory};
+gsp_dense gsp_dense_view(void *data, gsp_type type, gsp_memory memory, int64_t rows, int64_t cols, int64_t ld) {
+    return (gsp_dense){.data = data, .rows = rows, .cols = cols, .ld = ld, .type = type, .memory = memory};
 }
 
 static gsp_status check_layout(const gsp_context *context, const char *name, gsp_dense *view) {

@@ -79,7 +79,7 @@ static bool split_decimal(const char *text, decimal *d) {
 static bool convert_exactly(const decimal *d, gsp_type type, double *value) {
     static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                   1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (d->digits > (uint64_t)1 << DBL_MANT_DIG || llabs(d->power) > 22) return false;
+    if (d->digits > (uint64_t)1 << DBL_MANT_DIG || d->power < -22 || d->power > 22) return false;
     *value = d->power < 0 ? (double)d->digits / tens[-d->power] : (double)d->digits * tens[d->power];
     if (type == GSP_DOUBLE) return true;
     /* Rounding again to float is right too, unless the double lies just half-way between two floats. */

@@ -80,9 +80,7 @@ gsp_status gsp_assemble(gsp_assembly *assembly, gsp_dense values, gsp_matrix *ma
     int32_t elements = assembly->pattern->block_size * assembly->pattern->block_size;
     GSP_TRY(gsp_take_input(&o, "values", assembly->contributions * elements, 1, GSP_TIGHT, &values));
     GSP_TRY(gsp_check_apart(&o, "the matrix's own values", matrix->values));
-    gather_values_args args = {assembly->map, values.data, matrix->values.data, elements,
-                               gsp_elements_per_item(o.context, elements)};
     GSP_TRY(gsp_matrix_changed(
-        matrix, gsp_run(o.context, GSP_ITEM_gather_values, o.type, matrix->values.rows / args.per_item, &args)));
+        matrix, gsp_gather(o.context, o.type, &assembly->map, elements, values.data, matrix->values.data)));
     return gsp_operands_finish(&o);
 }

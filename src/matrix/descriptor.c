@@ -37,8 +37,9 @@ static gsp_status describe_arrays(gsp_context *context, common_fields given, int
     GSP_TRY(gsp_check_type(context, "the descriptor", given.type));
     GSP_REQUIRE(context, !given.values || !given.values_float, "both values and values_float are set");
     GSP_REQUIRE(context, !given.values || given.type == GSP_DOUBLE, "type is float, so set values_float, not values");
-    d->values = given.values_float ? gsp_dense_view(given.values_float, GSP_FLOAT, given.memory, value_count, 1, 0)
-                                   : gsp_dense_view(given.values, given.type, given.memory, value_count, 1, 0);
+    d->values = given.values_float
+                    ? gsp_dense_view((void *)given.values_float, GSP_FLOAT, given.memory, value_count, 1, 0)
+                    : gsp_dense_view((void *)given.values, given.type, given.memory, value_count, 1, 0);
     GSP_TRY(gsp_view_check(context, "values", &d->values));
     GSP_TRY(check_index_array(context, d, &d->row_ptr));
     GSP_TRY(check_index_array(context, d, &d->row_index));

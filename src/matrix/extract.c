@@ -48,8 +48,7 @@ gsp_status gsp_extract_dense(gsp_extraction *extraction, gsp_matrix *matrix, gsp
     gsp_dense shape = expected_shape(extraction, values);
     GSP_TRY(gsp_take_output(&o, "values", shape.rows, shape.cols, GSP_TIGHT, &values));
     GSP_REQUIRE(o.context, !gsp_views_overlap(o.output, matrix->values), "values overlaps the matrix's own values");
-    GSP_TRY(GSP_RUN_TYPED(o.context, gather_values, o.type, extraction->map.count, .map = extraction->map,
-                          .from = matrix->values.data, .to = values.data, .elements = 1, .per_item = 1));
+    GSP_TRY(gsp_gather(o.context, o.type, &extraction->map, 1, matrix->values.data, values.data));
     return gsp_operands_finish(&o);
 }
 

@@ -18,7 +18,7 @@ gsp_packed_lengths gsp_measure_packed(const gsp_slices *m) {
                   m->lanes,
         .masks = blocked ? m->steps : 0,
         .starts = blocked ? m->count : 0,
-        .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block * GSP_MAX_PACKED_COLUMNS : 0,
+        .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block * GSP_MAX_COLUMNS : 0,
     };
 }
 
@@ -80,7 +80,8 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
     GSP_TRY(gsp_scan(context, plan.steps, m->count, &steps));
     GSP_TRY(gsp_scan(context, plan.words, m->count, &words));
     m->steps = (uint32_t)steps;
-    bool fits_32_bits = (steps + marks + GSP_RUN_SLICES) * lanes <= UINT32_MAX; /* word offsets, and a GPU's grid */
+    bool fits_32_bits =
+        (steps + 2 * (marks + GSP_RUN_SLICES)) * lanes <= UINT32_MAX; /* word offsets, and a GPU's grid */
     *fits = fits_32_bits && layout->pool.bytes + words * (int64_t)sizeof *m->words + value_bytes(m, type) <= budget;
     if (!*fits) return GSP_OK;
 

@@ -9,7 +9,7 @@ typedef struct gsp_packed_lengths {
     int64_t values, masks, starts, piece_sums;
 } gsp_packed_lengths;
 
-gsp_packed_lengths gsp_measure_packed(const gsp_slices *slices);
+gsp_packed_lengths gsp_measure_packed(const gsp_slices *m);
 
 /* Fills `layout`, whose pool is empty, for sorted rows. With `find_blocks` the rows are scalar, and blocks of `block`
  * are found in them; else their entries are such blocks. Sets *fits to false, and stops early, if the layout and its

@@ -6,7 +6,8 @@
 gsp_status gsp_matrix_new(gsp_context *context, gsp_pattern *shared, gsp_matrix **matrix) {
     GSP_TRY(gsp_host_allocate(context, 1, sizeof **matrix, matrix));
     gsp_pool empty = {.context = gsp_context_retain(context)};
-    **matrix = (gsp_matrix){.context = context, .pattern = shared, .pool = empty, .packing = {{empty}, {empty}}};
+    **matrix = (gsp_matrix){
+        .context = context, .pattern = shared, .pool = empty, .packing = {{.pool = empty}, {.pool = empty}}};
     if (shared) {
         gsp_pattern_retain(shared);
         return GSP_OK;

@@ -144,9 +144,7 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
     if (waits) GSP_TRY(gsp_check_may_wait(context));
     r.alpha = gsp_round_to(y.type, r.alpha);
     r.beta = gsp_round_to(y.type, r.beta);
-    int64_t most = r.compensated                              ? 1
-                   : choose_path(&r, x, y) == GSP_PATH_PACKED ? GSP_MAX_PACKED_COLUMNS
-                                                              : GSP_MAX_COLUMNS;
+    int64_t most = r.compensated ? 1 : GSP_MAX_COLUMNS;
     for (int64_t j = 0; j < y.cols && y.rows > 0; j += most) {
         int64_t columns = gsp_min(most, y.cols - j);
         GSP_TRY(

@@ -66,6 +66,53 @@ static void an_update_and_a_product_replay_from_a_graph(void **state) {
     leave_stream(stream);
 }
 
+typedef struct {
+    gsp_assembly *assembly;
+    gsp_extraction *extraction;
+    gsp_spgemm *spgemm;
+    gsp_matrix *a, *square;
+    gsp_batch *blocks;
+    gsp_dense contributions, x, y;
+} block_step;
+
+/* y = the inverse diagonal of A^2 times x, and x[0] = the sum of y. */
+static void run_block_step(const block_step *s) {
+    OK(gsp_assemble(s->assembly, s->contributions, s->a));
+    OK(gsp_spgemm_run(s->spgemm, s->a, s->a, s->square));
+    OK(gsp_extract_batch(s->extraction, s->square, s->blocks));
+    OK(gsp_batch_invert(s->blocks, NULL));
+    OK(gsp_dense_fill(context, 16, s->x));
+    OK(gsp_batch_gemv(s->blocks, GSP_NORMAL, 1, s->x, 0, s->y, NULL));
+    OK(gsp_dense_sum(context, s->y, GSP_SUM_FAST, gsp_device_vector((double *)s->x.data, 1)));
+}
+
+static void block_operations_replay_from_a_graph(void **state) {
+    void *stream = use_new_stream();
+    const int32_t index[] = {1, 0, 1};
+    const double ones[] = {1, 1, 1};
+    block_step s = {.contributions = to_device(ones, 3, GSP_DOUBLE),
+                    .x = to_device(ones, 2, GSP_DOUBLE),
+                    .y = to_device(ones, 2, GSP_DOUBLE)};
+    OK(gsp_assembly_create(
+        context, &(gsp_contributions){.rows = 2, .cols = 2, .count = 3, .row_index = index, .col_index = index},
+        &s.assembly, &s.a));
+    OK(gsp_spgemm_create(s.a, s.a, &s.spgemm, &s.square));
+    OK(gsp_extraction_create_blocks(s.square, 1, &s.extraction));
+    OK(gsp_batch_create_for_extraction(s.extraction, GSP_DOUBLE, &s.blocks));
+    run_block_step(&s);
+    EQUAL(from_view(s.x), 20, 16);
+    runtime_begin_capture(stream);
+    run_block_step(&s);
+    void *graph = runtime_end_capture(stream);
+    OK(gsp_dense_fill(context, 2, s.contributions));
+    runtime_launch_graph(graph, stream);
+    EQUAL(from_view(s.x), 5, 16);
+    runtime_destroy_graph(graph);
+    gsp_assembly_destroy(s.assembly), gsp_extraction_destroy(s.extraction), gsp_spgemm_destroy(s.spgemm);
+    gsp_matrix_destroy(s.a), gsp_matrix_destroy(s.square), gsp_batch_destroy(s.blocks);
+    leave_stream(stream);
+}
+
 static void what_cannot_be_captured_leaves_the_capture_whole(void **state) {
     void *stream = use_new_stream();
     sample s = random_indexed(GSP_FORMAT_CSR, GSP_DOUBLE, 200, 200, 1, SHAPE_STENCIL, true);
@@ -148,6 +195,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_new_stream_follows_the_old_one),
         cmocka_unit_test(an_update_and_a_product_replay_from_a_graph),
+        cmocka_unit_test(block_operations_replay_from_a_graph),
         cmocka_unit_test(what_cannot_be_captured_leaves_the_capture_whole),
         cmocka_unit_test(mislabelled_memory_is_refused),
         cmocka_unit_test(running_out_of_memory_is_survived),

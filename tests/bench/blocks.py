@@ -65,7 +65,7 @@ def main() -> None:
     programs, simulated = options.programs.resolve(), options.simulator is not None
     any_vendor = {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}
     serial_mkl = {"MKL_THREADING_LAYER": "sequential"}
-    peers = {
+    peers: dict[str, list[Command]] = {
         "batch": [Command([programs / "batch_openblas"]), Command([programs / "batch_mkl"], serial_mkl | any_vendor)],
         "band": [Command([programs / "band_graphblas"])],
         "columns": [Command([programs / "columns_mkl"]), Command([programs / "columns_mkl"], any_vendor)],

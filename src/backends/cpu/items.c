@@ -31,9 +31,9 @@ gsp_status gsp_cpu_run(gsp_context *context, gsp_item item, gsp_type type, int64
         run_range(item, type, args, 0, count);
         return GSP_OK;
     }
-    /* Items may differ in cost, so threads take several ranges as they come. */
+    /* Items may differ in cost, so a thread takes several ranges: always the same, which its cache may still hold. */
     int ranges = 4 * threads;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
     for (int range = 0; range < ranges; range++) {
         gsp_range r = gsp_share_of((gsp_share){range, ranges}, count);
         run_range(item, type, args, r.begin, r.end);

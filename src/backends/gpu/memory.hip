@@ -102,24 +102,18 @@ gsp_status check_pointer(gsp_context *context, const void *data, gsp_memory memo
 gsp_status copy(gsp_context *context, const gsp_transfer *t) {
     on_device device(context);
     stream_t stream = stream_of(context);
-    if (t->runs > 1 &&
-        (t->to_pitch > INT32_MAX || t->from_pitch > INT32_MAX)) { /* beyond the runtimes' largest pitch */
-        for (size_t run = 0; run < t->runs; run++) {
-            gsp_transfer one = {static_cast<char *>(t->to) + run * t->to_pitch,
-                                static_cast<const char *>(t->from) + run * t->from_pitch,
-                                t->bytes,
-                                1,
-                                0,
-                                0};
-            GSP_TRY(copy(context, &one));
-        }
-        return GSP_OK;
-    }
-    return check(context,
-                 t->runs == 1 ? GPU(MemcpyAsync)(t->to, t->from, t->bytes, GPU(MemcpyDefault), stream)
-                              : GPU(Memcpy2DAsync)(t->to, t->to_pitch, t->from, t->from_pitch, t->bytes, t->runs,
-                                                   GPU(MemcpyDefault), stream),
-                 "a copy");
+    if (t->runs > 1 && t->to_pitch <= INT32_MAX && t->from_pitch <= INT32_MAX) /* the runtimes' largest pitch */
+        return check(context,
+                     GPU(Memcpy2DAsync)(t->to, t->to_pitch, t->from, t->from_pitch, t->bytes, t->runs,
+                                        GPU(MemcpyDefault), stream),
+                     "a copy");
+    for (size_t run = 0; run < t->runs; run++)
+        GSP_TRY(check(context,
+                      GPU(MemcpyAsync)(static_cast<char *>(t->to) + run * t->to_pitch,
+                                       static_cast<const char *>(t->from) + run * t->from_pitch, t->bytes,
+                                       GPU(MemcpyDefault), stream),
+                      "a copy"));
+    return GSP_OK;
 }
 
 gsp_status fill(gsp_context *context, void *data, int byte, size_t bytes) {

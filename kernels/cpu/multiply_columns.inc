@@ -51,9 +51,47 @@ GSP_INLINE void GSP_TYPED(multiply_row_of_columns)(int height, int quads, bool a
     }
 }
 
+/* Scalar entries as stored, times adjacent columns. Rows are short, so all that can stay in a register does. */
+GSP_INLINE void GSP_TYPED(multiply_scalars_across)(int quads, const gsp_stored_task *t, gsp_range rows) {
+    const int32_t *ptr = t->rows.ptr, *index = t->rows.index;
+    const scalar *a = t->blocks.values, *x = t->product.x, alpha = (scalar)t->product.alpha,
+                 beta = (scalar)t->product.beta;
+    const int64_t x_row = t->product.x_row, y_row = t->product.y_row, first[4] = {0},
+                  last[4] = {t->product.columns - 4};
+    scalar *y = (scalar *)t->product.y + rows.begin * y_row;
+    for (int64_t i = rows.begin, k = ptr[i]; i < rows.end; i++, y += y_row) {
+        GSP_TYPED(quad) left = {0}, right = {0}, odd_left = {0}, odd_right = {0}; /* so that additions overlap */
+        int64_t end = ptr[i + 1];
+        for (; k + 1 < end; k += 2) {
+            left += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, first);
+            odd_left += a[k + 1] * GSP_TYPED(load_quad)(true, x + index[k + 1] * x_row, first);
+            if (quads == 1) continue;
+            right += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, last);
+            odd_right += a[k + 1] * GSP_TYPED(load_quad)(true, x + index[k + 1] * x_row, last);
+        }
+        if (k < end) {
+            left += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, first);
+            right += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, last);
+            k++;
+        }
+        left = alpha * (left + odd_left);
+        right = alpha * (right + odd_right);
+        if (beta != 0) {
+            left += beta * GSP_TYPED(load_quad)(true, y, first);
+            right += beta * GSP_TYPED(load_quad)(true, y, last);
+        }
+        memcpy(y, &left, sizeof left);
+        if (quads == 2) memcpy(y + last[0], &right, sizeof right);
+    }
+}
+
 GSP_INLINE void GSP_TYPED(multiply_rows_of_columns)(int quads, bool adjacent, const gsp_stored_task *t,
                                                     gsp_range rows) {
     int64_t at[2][4], size = t->blocks.size, columns = t->product.columns;
+    if (adjacent && size == 1 && !t->rows.source) {
+        GSP_TYPED(multiply_scalars_across)(quads, t, rows);
+        return;
+    }
     for (int c = 0; c < 8; c++)
         at[c / 4][c % 4] = adjacent ? (c < 4 ? 0 : columns - 4) : gsp_min(c, columns - 1) * t->product.x_col;
     int largest_constant = adjacent ? 4 : 1;

@@ -76,7 +76,7 @@ GSP_API gsp_status gsp_batch_invert(gsp_batch *a, const gsp_mask *mask);
 
 /* Solves a_i x = b_i with the factors in `a`. b_i has a_i's rows and any number of columns, and x replaces its top
  * rows. After QR that is the least-squares solution, and the 2-norm of the rows below it is the residual's.
- * Where a_i's status is not GSP_ITEM_OK, b_i stays as it is. */
+ * Items may hold factors of different kinds. Where a_i failed or holds none, b_i stays as it is. */
 GSP_API gsp_status gsp_batch_solve(gsp_batch *a, gsp_batch *b, const gsp_mask *mask);
 
 /* gsp_batch_factor with GSP_QR, then gsp_batch_solve. */

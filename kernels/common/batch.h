@@ -43,9 +43,28 @@ typedef struct gsp_batch_job {
     bool transpose_a, transpose_b;
     double alpha, beta;
     int32_t *statuses;
+    uint8_t *holds;       /* the gsp_factorization whose factors each item holds, or 0 */
     void *factors, *work; /* a value for each column of each item */
     const int64_t *col_offsets;
 } gsp_batch_job;
+
+GSP_INLINE void gsp_record_outcome(const gsp_batch_job *job, int64_t item, int32_t status) {
+    job->statuses[item] = status;
+    job->holds[item] = (uint8_t)(job->task == GSP_TASK_FACTOR && status == GSP_ITEM_OK ? job->factorization : 0);
+}
+
+/* An item: notes that item i, unless the mask skips it, has new values. */
+typedef struct {
+    const uint8_t *mask;
+    int32_t *statuses;
+    uint8_t *holds;
+} forget_factors_args;
+
+GSP_INLINE void forget_factors(const forget_factors_args *a, int64_t i) {
+    if (a->mask && !a->mask[i]) return;
+    a->statuses[i] = GSP_ITEM_NOT_FACTORED;
+    a->holds[i] = 0;
+}
 
 /* The operands of one item's product: c is m x n, and element (i, p) of op(a) is a[i * a_row + p * a_col]. */
 typedef struct {

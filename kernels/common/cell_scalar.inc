@@ -43,7 +43,7 @@ CELL_FUNCTION void CELL(factor_in_place)(gsp_team team, const gsp_batch_job *job
     scalar status =
         CELL(factor)(team, job, (scalar *)job->a.values + job->a.offsets[item], rows, rows, cols,
                      (scalar *)job->factors + job->col_offsets[item], (scalar *)job->work + job->col_offsets[item]);
-    if (team.member == 0) job->statuses[item] = (int32_t)status;
+    if (team.member == 0) gsp_record_outcome(job, item, (int32_t)status);
 }
 
 /* Solves in place with the triangle whose element (i, k) is a[i * a_row + k * a_col]. */
@@ -74,20 +74,21 @@ CELL_FUNCTION void CELL(reflect)(gsp_team team, const scalar *a, int rows, int c
 }
 
 CELL_FUNCTION void CELL(solve_item)(gsp_team team, const gsp_batch_job *job, int64_t item) {
-    if (job->statuses[item] != GSP_ITEM_OK) return;
+    int holds = job->holds[item];
+    if (!holds) return;
     int rows = job->a.shapes[2 * item], cols = job->a.shapes[2 * item + 1];
     const scalar *a = (const scalar *)job->a.values + job->a.offsets[item];
     const scalar *factors = (const scalar *)job->factors + job->col_offsets[item];
     for (int j = 0; j < job->b.shapes[2 * item + 1]; j++) {
         scalar *b = (scalar *)job->b.values + job->b.offsets[item] + j * rows;
-        for (int k = 0; k < rows && job->factorization == GSP_LU; k++)
+        for (int k = 0; k < rows && holds == GSP_LU; k++)
             CELL(swap_lines)(team, b, 1, 1, 1, k, factors[k]);
         gsp_team_sync(team);
-        if (job->factorization == GSP_QR)
+        if (holds == GSP_QR)
             CELL(reflect)(team, a, rows, cols, factors, b);
         else
-            CELL(substitute)(team, a, 1, rows, rows, true, job->factorization == GSP_LU, b);
-        if (job->factorization == GSP_CHOLESKY)
+            CELL(substitute)(team, a, 1, rows, rows, true, holds == GSP_LU, b);
+        if (holds == GSP_CHOLESKY)
             CELL(substitute)(team, a, rows, 1, rows, false, false, b);
         else
             CELL(substitute)(team, a, 1, rows, cols, false, false, b);

@@ -44,8 +44,10 @@ CELL_FUNCTION cell CELL(judge)(cell status, cell pivot, cell noise, int failure)
     return CELL(if_greater)(status, zero, status, verdict);
 }
 
+/* For a sum of n terms. The errors of many terms partly cancel. */
 CELL_FUNCTION scalar CELL(tolerance)(int n) {
-    return (scalar)((n + 2) * (SCALAR_BYTES == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
+    double terms = n <= GSP_SMALL_ITEM ? n + 2 : GSP_SMALL_ITEM + sqrt((double)n);
+    return (scalar)(terms * (SCALAR_BYTES == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
 }
 
 /* Crout's order: step k completes column k of L and row k of U. A pivot is judged against the terms that were
@@ -70,9 +72,10 @@ CELL_FUNCTION cell CELL(factor_lu)(gsp_team team, cell *a, int ld, int n, cell *
             noise += CELL(abs)(a[k + p * ld] * column[p]);
         status = CELL(judge)(status, CELL(abs)(column[k]), CELL(max)(noise * CELL(tolerance)(n), CELL(tiny)()),
                              GSP_ITEM_SINGULAR);
-        cell reciprocal = 1 / column[k];
+        /* A true division: with a reciprocal, a row that repeats the pivot's would not cancel exactly. */
+        cell divisor = column[k];
         for (int i = k + 1 + team.member; i < n; i += team.width)
-            column[i] *= reciprocal;
+            column[i] /= divisor;
         if (k + 1 < n) CELL(subtract_products)(team, column + ld + k, ld, column + ld, ld, 1, a + k, ld, n - k - 1, k);
         gsp_team_sync(team);
     }
@@ -167,6 +170,18 @@ CELL_FUNCTION cell CELL(factor)(gsp_team team, const gsp_batch_job *job, cell *a
     if (job->factorization == GSP_QR) return CELL(factor_qr)(team, a, ld, rows, cols, factors, work);
     if (job->factorization == GSP_CHOLESKY) return CELL(factor_cholesky)(team, a, ld, rows);
     cell status = CELL(factor_lu)(team, a, ld, rows, factors);
-    if (job->task == GSP_TASK_INVERT) CELL(invert_factors)(team, a, ld, rows, factors, work);
-    return status;
+    if (job->task != GSP_TASK_INVERT) return status;
+    CELL(invert_factors)(team, a, ld, rows, factors, work);
+    /* The inverse of finite factors can still overflow. 0 times anything but a finite number is NaN. */
+    for (int i = team.member; i < rows; i += team.width) {
+        cell probe = CELL(constant)(0);
+        for (int j = 0; j < rows; j++)
+            probe += 0 * a[i + j * ld];
+        work[i] = probe;
+    }
+    gsp_team_sync(team);
+    cell one = CELL(constant)(1);
+    for (int i = 0; i < rows; i++)
+        one += work[i];
+    return CELL(judge)(status, one, CELL(constant)(0), GSP_ITEM_NOT_FINITE);
 }

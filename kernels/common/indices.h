@@ -104,15 +104,6 @@ GSP_INLINE void count_up(const count_up_args *a, int64_t k) {
 }
 
 typedef struct {
-    int32_t *to;
-    int32_t value;
-} fill_index_args;
-
-GSP_INLINE void fill_index(const fill_index_args *a, int64_t k) {
-    a->to[k] = a->value;
-}
-
-typedef struct {
     const int32_t *from, *order;
     int32_t *to;
 } gather_index_args;

@@ -19,7 +19,7 @@
     X(expand_rows, GSP_CHUNK)                                                                                          \
     X(compress_rows, 4 * GSP_CHUNK)                                                                                    \
     X(count_up, 1)                                                                                                     \
-    X(fill_index, 1)                                                                                                   \
+    X(forget_factors, 1)                                                                                               \
     X(gather_index, 1)                                                                                                 \
     X(mark_runs, 1)                                                                                                    \
     X(keep_marked, 1)                                                                                                  \

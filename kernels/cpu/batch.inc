@@ -87,7 +87,7 @@ GSP_INLINE void GSP_TYPED(factor_shape)(int rows, int cols, const gsp_batch_job 
     for (int lane = 0; lane < count; lane++) {
         for (int j = 0; j < cols; j++)
             ((scalar *)job->factors)[job->col_offsets[items[lane]] + j] = factors[j][lane];
-        job->statuses[items[lane]] = (int32_t)status[lane];
+        gsp_record_outcome(job, items[lane], (int32_t)status[lane]);
     }
 }
 #undef CELL

@@ -20,7 +20,7 @@ __device__ __forceinline__ void factor_in_shared(gsp_team team, const gsp_batch_
             values[i + j * rows] = a[i + j * ld];
     for (int j = team.member; j < cols; j += team.width)
         static_cast<scalar *>(job.factors)[job.col_offsets[item] + j] = factors[j];
-    if (team.member == 0) job.statuses[item] = static_cast<int32_t>(status);
+    if (team.member == 0) gsp_record_outcome(&job, item, static_cast<int32_t>(status));
     gsp_team_sync(team);
 }
 

@@ -78,8 +78,10 @@ static gsp_status order_items(gsp_batch *batch, int32_t *order) {
     }
     GSP_TRY(upload(&batch->pool, order, s->device.count, sizeof *order, &batch->order));
     GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->statuses));
-    batch->was_factored = true;
-    return gsp_batch_overwrite(batch);
+    GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->holds));
+    GSP_TRY(GSP_RUN(batch->pool.context, forget_factors, s->device.count, .statuses = batch->statuses,
+                    .holds = batch->holds));
+    return batch->pool.context->backend->wait(batch->pool.context);
 }
 
 static gsp_status allocate_zeros(gsp_batch *batch, gsp_type type, int64_t count, gsp_dense *vector) {

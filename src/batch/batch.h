@@ -31,12 +31,13 @@ struct gsp_batch {
     struct {
         int32_t count, size;
     } classes[GSP_SIZE_CLASSES];
-    int64_t first_oblong;    /* the first item that is not square, or -1 */
-    gsp_factorization holds; /* 0 if the values are no factors */
-    bool was_factored;       /* so the statuses may be other than GSP_ITEM_NOT_FACTORED */
+    int64_t first_oblong; /* the first item that is not square, or -1 */
+    uint8_t *holds;       /* see gsp_batch_job. It is on the device, since masks and replayed graphs change it there. */
+    bool ever_factored;
+    bool may_hold_factors, factored_by_graph;
 };
 
-/* Notes that the values are replaced, and so are factors no longer. */
-gsp_status gsp_batch_overwrite(gsp_batch *batch);
+/* Notes that the values of the items that a device mask selects, or of all, are replaced. */
+gsp_status gsp_batch_overwrite(gsp_batch *batch, const uint8_t *mask);
 
 #endif

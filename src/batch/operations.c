@@ -9,7 +9,7 @@ static gsp_batch_operand operand_of(const gsp_batch *batch) {
 
 static gsp_batch_job job_on(const gsp_batch *a, gsp_batch_task task) {
     return (gsp_batch_job){.task = task,
-                           .factorization = a->holds,
+                           .holds = a->holds,
                            .type = a->values.type,
                            .a = operand_of(a),
                            .statuses = a->statuses,
@@ -102,16 +102,17 @@ gsp_status gsp_batch_gemm(double alpha, gsp_batch *a, gsp_op op_a, gsp_batch *b,
     job.transpose_b = op_b == GSP_TRANSPOSE;
     job.alpha = gsp_round_to(o.type, alpha);
     job.beta = gsp_round_to(o.type, beta);
-    GSP_TRY(gsp_batch_overwrite(c));
+    GSP_TRY(gsp_batch_overwrite(c, job.mask));
     return run(a, job, &o);
 }
 
-gsp_status gsp_batch_overwrite(gsp_batch *batch) {
-    bool was_factored = batch->was_factored;
-    batch->holds = 0;
-    batch->was_factored = false;
-    return GSP_RUN(batch->pool.context, fill_index, was_factored ? batch->shapes.device.count : 0,
-                   .to = batch->statuses, .value = GSP_ITEM_NOT_FACTORED);
+gsp_status gsp_batch_overwrite(gsp_batch *batch, const uint8_t *mask) {
+    gsp_context *context = batch->pool.context;
+    bool capturing = context->backend->is_capturing(context);
+    if (!mask && !capturing) batch->may_hold_factors = false;
+    if (!batch->ever_factored && !capturing) return GSP_OK;
+    return GSP_RUN(context, forget_factors, batch->shapes.device.count, .mask = mask, .statuses = batch->statuses,
+                   .holds = batch->holds);
 }
 
 static gsp_status factor(gsp_batch *a, gsp_batch_task task, gsp_factorization factorization, const gsp_mask *mask) {
@@ -125,11 +126,10 @@ static gsp_status factor(gsp_batch *a, gsp_batch_task task, gsp_factorization fa
     gsp_batch_job job = job_on(a, task);
     GSP_TRY(take_mask(a, mask, &o, &job.mask));
     job.factorization = factorization;
-    /* Items that the mask skips keep their factors only if those are of the same kind. */
-    gsp_factorization holds = task == GSP_TASK_FACTOR ? factorization : 0;
-    if (mask && holds != a->holds) GSP_TRY(gsp_batch_overwrite(a));
-    a->holds = holds;
-    a->was_factored = true;
+    bool capturing = o.context->backend->is_capturing(o.context);
+    a->ever_factored = true;
+    a->may_hold_factors = task == GSP_TASK_FACTOR || (a->may_hold_factors && (mask || capturing));
+    a->factored_by_graph |= task == GSP_TASK_FACTOR && capturing;
     return run(a, job, &o);
 }
 
@@ -154,11 +154,12 @@ static gsp_status check_right_hand_sides(const gsp_batch *a, const gsp_batch *b)
 gsp_status gsp_batch_solve(gsp_batch *a, gsp_batch *b, const gsp_mask *mask) {
     GSP_TRY(check_right_hand_sides(a, b));
     gsp_operands o = {.context = a->pool.context, .type = a->values.type};
-    if (!a->holds) return GSP_FAIL(o.context, GSP_ERROR_STATE, "a holds no factors: call gsp_batch_factor first");
+    if (!a->may_hold_factors && !a->factored_by_graph)
+        return GSP_FAIL(o.context, GSP_ERROR_STATE, "a holds no factors: call gsp_batch_factor first");
     gsp_batch_job job = job_on(a, GSP_TASK_SOLVE);
     GSP_TRY(take_mask(a, mask, &o, &job.mask));
     job.b = operand_of(b);
-    GSP_TRY(gsp_batch_overwrite(b));
+    GSP_TRY(gsp_batch_overwrite(b, job.mask));
     return run(a, job, &o);
 }
 

@@ -55,7 +55,7 @@ gsp_status gsp_extract_dense(gsp_extraction *extraction, gsp_matrix *matrix, gsp
 gsp_status gsp_extract_batch(gsp_extraction *extraction, gsp_matrix *matrix, gsp_batch *batch) {
     GSP_TRY(check_batch(extraction, batch));
     GSP_TRY(gsp_extract_dense(extraction, matrix, batch->values));
-    return gsp_batch_overwrite(batch);
+    return gsp_batch_overwrite(batch, NULL);
 }
 
 gsp_status gsp_extract_matrix(gsp_extraction *extraction, gsp_matrix *matrix, gsp_matrix *part) {

@@ -114,6 +114,8 @@ gsp_status gsp_spgemm_run(gsp_spgemm *spgemm, gsp_matrix *a, gsp_matrix *b, gsp_
     GSP_TRY(check_operand(spgemm, "a", a, spgemm->a.pattern));
     GSP_TRY(check_operand(spgemm, "b", b, spgemm->b.pattern));
     GSP_TRY(check_operand(spgemm, "c", c, spgemm->c));
+    GSP_REQUIRE(c->context, !gsp_views_overlap(a->values, c->values) && !gsp_views_overlap(b->values, c->values),
+                "c's values overlap a factor's");
     multiply_product_row_args args = {.a = spgemm->a.rows,
                                       .b = spgemm->b.rows,
                                       .c = spgemm->c->stored,

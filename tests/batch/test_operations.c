@@ -198,6 +198,59 @@ static void a_bad_item_spoils_no_other(void **state) {
     }
 }
 
+static gsp_item_status status_alone(gsp_type type, int32_t rows, int32_t cols, const double *values,
+                                    gsp_factorization factorization) {
+    gsp_batch *batch;
+    gsp_batch_arrays arrays;
+    int32_t status;
+    OK(gsp_batch_create(context, type, 1, (int32_t[]){rows, cols}, &batch));
+    OK(gsp_batch_get_arrays(batch, &arrays));
+    OK(gsp_dense_copy(context, to_host(values, rows * cols, type), arrays.values));
+    OK(factorization ? gsp_batch_factor(batch, factorization, NULL) : gsp_batch_invert(batch, NULL));
+    OK(gsp_batch_download_statuses(batch, &status));
+    gsp_batch_destroy(batch);
+    return (gsp_item_status)status;
+}
+
+static void verdicts_on_hard_items(void **state) {
+    enum {
+        N = 6,
+        TALL = 4000
+    };
+    assert_int_equal(status_alone(GSP_DOUBLE, 3, 3, (double[]){49, 49, 0, 1, 1, 1, 0, 0, 1}, 0), GSP_ITEM_SINGULAR);
+    assert_int_equal(status_alone(GSP_DOUBLE, 2, 2, (double[]){1e-200, 0, 1, 1e-200}, 0), GSP_ITEM_NOT_FINITE);
+    for (uint64_t seed = 0; seed < 200; seed++) { /* half empty, with a repeated row */
+        seed_random(seed);
+        double *a = random_vector(N * N);
+        for (int k = 0; k < N * N; k++)
+            a[k] = k % N == 4 ? a[k - 3] : a[k] * (double)random_below(2);
+        assert_int_equal(status_alone((gsp_type)(seed % 2), N, N, a, GSP_LU), GSP_ITEM_SINGULAR);
+    }
+    double *line_fit = NEW(double, 2 * TALL);
+    for (int i = 0; i < TALL; i++)
+        line_fit[i] = 1, line_fit[TALL + i] = 2000 + i % 8;
+    assert_int_equal(status_alone(GSP_FLOAT, TALL, 2, line_fit, GSP_QR), GSP_ITEM_OK);
+}
+
+static void items_may_hold_different_factors(void **state) {
+    gsp_batch *a, *b;
+    gsp_batch_arrays left, right;
+    OK(gsp_batch_create(context, GSP_DOUBLE, 3, (int32_t[]){1, 1, 1, 1, 1, 1}, &a));
+    OK(gsp_batch_create(context, GSP_DOUBLE, 3, (int32_t[]){1, 1, 1, 1, 1, 1}, &b));
+    OK(gsp_batch_get_arrays(a, &left));
+    OK(gsp_batch_get_arrays(b, &right));
+    OK(gsp_dense_fill(context, 4, left.values));
+    OK(gsp_dense_fill(context, 8, right.values));
+    OK(gsp_batch_factor(a, GSP_CHOLESKY, &(gsp_mask){.flags = (uint8_t[]){1, 0, 0}, .count = 3}));
+    OK(gsp_batch_factor(a, GSP_LU, &(gsp_mask){.flags = (uint8_t[]){0, 1, 1}, .count = 3}));
+    OK(gsp_batch_gemm(1, b, GSP_NORMAL, b, GSP_NORMAL, 0, a, &(gsp_mask){.flags = (uint8_t[]){0, 0, 1}, .count = 3}));
+    OK(gsp_batch_solve(a, b, NULL));
+    EQUAL(from_view(right.values), 2, 2, 8);
+    OK(gsp_batch_invert(a, NULL));
+    FAILS(gsp_batch_solve(a, b, NULL), GSP_ERROR_STATE, "holds no factors");
+    gsp_batch_destroy(a), gsp_batch_destroy(b);
+}
+
 static void misfits_are_named(void **state) {
     gsp_batch *a, *b;
     gsp_dense item;
@@ -229,8 +282,9 @@ static void misfits_are_named(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(factors_match_lapack),  cmocka_unit_test(solves_match_lapack),
-        cmocka_unit_test(products_under_a_mask), cmocka_unit_test(a_bad_item_spoils_no_other),
+        cmocka_unit_test(factors_match_lapack),   cmocka_unit_test(solves_match_lapack),
+        cmocka_unit_test(products_under_a_mask),  cmocka_unit_test(a_bad_item_spoils_no_other),
+        cmocka_unit_test(verdicts_on_hard_items), cmocka_unit_test(items_may_hold_different_factors),
         cmocka_unit_test(misfits_are_named),
     };
     return RUN_TESTS(tests);

@@ -1,5 +1,5 @@
-/* Autocorrelation as a banded product: only nine diagonals of X X^T are computed, and each one's mean is the correlation
- * at that lag. Usage: banded_product [DEVICE] */
+/* Autocorrelation as a banded product: only nine diagonals of X X^T are computed, and each one's mean is the
+ * correlation at that lag. Usage: banded_product [DEVICE] */
 #include "example.h"
 
 enum {

@@ -15,7 +15,8 @@ int main(int argc, char **argv) {
         values[1][i] = 4;
         r[i] = i + 1;
     }
-    gsp_dia tridiagonal = {.rows = N, .cols = N, .diagonals = 3, .offsets = (int32_t[]){-1, 0, 1}, .values = (double *)values};
+    gsp_dia tridiagonal = {
+        .rows = N, .cols = N, .diagonals = 3, .offsets = (int32_t[]){-1, 0, 1}, .values = (double *)values};
     const int32_t sizes[BLOCKS] = {2, 5, 1, 4};
     gsp_matrix *A;
     gsp_extraction *extraction;

@@ -1,4 +1,5 @@
-/* Views of one device matrix: a Schur-style update D -= C B of its corner blocks, in place. Usage: dense_blocks [DEVICE] */
+/* Views of one device matrix: a Schur-style update D -= C B of its corner blocks, in place. Usage: dense_blocks
+ * [DEVICE] */
 #include "example.h"
 
 enum {

@@ -4,7 +4,8 @@
 int main(int argc, char **argv) {
     int32_t row_ptr[] = {0, 2, 3}, col_index[] = {0, 1, 1}; /* 2 x 2 blocks: [A B; 0 C] */
     double values[] = {4, 1, 1, 4, -1, 0, 0, -1, 2, 0, 0, 2}, x[] = {1, 2, 3, 4}, y[4];
-    gsp_bsr bsr = {.block_rows = 2, .block_cols = 2, .blocks = 3, .block_size = 2, .block_order = GSP_ROW_MAJOR, .row_ptr = row_ptr, .col_index = col_index, .values = values};
+    gsp_bsr bsr = {.block_rows = 2, .block_cols = 2, .blocks = 3, .block_size = 2, .block_order = GSP_ROW_MAJOR};
+    bsr.row_ptr = row_ptr, bsr.col_index = col_index, bsr.values = values;
     gsp_context *context = NULL;
     gsp_matrix *A = NULL;
     int failed = gsp_context_create(argc > 1 ? argv[1] : "auto", &context) || /* or "cpu", "hip", "cuda" */

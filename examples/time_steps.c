@@ -54,7 +54,14 @@ int main(int argc, char **argv) {
         ((double *)host.data)[i] = 1;
     check(gsp_dense_copy(context, host, x));
 
-    gsp_bsr bsr = {.block_rows = cells, .block_cols = cells, .blocks = blocks, .block_size = BLOCK, .block_order = GSP_ROW_MAJOR, .row_ptr = row_ptr, .col_index = col_index, .values = values.data};
+    gsp_bsr bsr = {.block_rows = cells,
+                   .block_cols = cells,
+                   .blocks = blocks,
+                   .block_size = BLOCK,
+                   .block_order = GSP_ROW_MAJOR,
+                   .row_ptr = row_ptr,
+                   .col_index = col_index,
+                   .values = values.data};
     gsp_matrix *A;
     gsp_matrix_info info;
     check(gsp_matrix_upload_bsr(context, &bsr, &A));

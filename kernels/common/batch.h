@@ -31,7 +31,8 @@ enum {
     GSP_SMALL_ITEM = 32
 };
 
-/* One task on items of similar size. `order` lists them, with equal shapes together. */
+/* One task on items of similar size. `order` lists them, with equal shapes together. The CPU takes products
+ * and solves without an order, on all the items at once. */
 typedef struct gsp_batch_job {
     gsp_batch_task task;
     gsp_factorization factorization;

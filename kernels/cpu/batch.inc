@@ -18,13 +18,26 @@ GSP_INLINE cell CELL(tiny)(void) {
     return CELL(constant)(GSP_TYPED(one_tiny)());
 }
 
+/* `mask` is the result of a comparison. */
+GSP_INLINE cell CELL(select)(cell mask, cell then, cell otherwise) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32
+    return (cell)_mm256_blendv_ps((__m256)otherwise, (__m256)then, (__m256)mask);
+#else
+    GSP_TYPED(truths) bits = (GSP_TYPED(truths))mask;
+    return (cell)((bits & (GSP_TYPED(truths))then) | (~bits & (GSP_TYPED(truths))otherwise));
+#endif
+}
+
 GSP_INLINE cell CELL(if_greater)(cell a, cell b, cell then, cell otherwise) {
-    __typeof__(a > b) greater = a > b;
-    return (cell)((greater & (__typeof__(greater))then) | (~greater & (__typeof__(greater))otherwise));
+    return CELL(select)((cell)(a > b), then, otherwise);
 }
 
 GSP_INLINE cell CELL(max)(cell a, cell b) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
+    return _mm256_max_pd(a, b);
+#else
     return CELL(if_greater)(a, b, a, b);
+#endif
 }
 
 GSP_INLINE cell CELL(abs)(cell a) {
@@ -37,31 +50,74 @@ GSP_INLINE cell CELL(sqrt)(cell a) {
     return a;
 }
 
-/* Each lane has its own line to swap with, at or after k. Among a few lines, trying each with whole vectors is faster
- * than branching by lane and storing scalars that the next vector load must wait for. */
+/* Swaps line k with each of `count` lines, in the lanes that its mask selects. */
+GSP_INLINE void CELL(swap_masked)(int count, cell *line, const ptrdiff_t *distances, const cell *masks, int along, int n) {
+    for (int i = 0; i < n; i++, line += along) {
+        cell kept = *line, taken = kept;
+        for (int m = 0; m < count; m++) {
+            cell found = line[distances[m]];
+            taken = CELL(select)(masks[m], found, taken);
+            line[distances[m]] = CELL(select)(masks[m], kept, found);
+        }
+        *line = taken;
+    }
+}
+
+/* Each lane has its own line to swap with, at or after k. Whole vectors move, since a vector load would have to wait for
+ * scalar stores: those of every later line if they are few, else those of each lane's line. */
 GSP_INLINE void CELL(swap_lines)(gsp_team team, cell *a, int across, int along, int n, int k, cell other) {
-    enum {
-        FEW_LINES = 8
-    };
-    if (n - k <= FEW_LINES) {
+    (void)team;
+    ptrdiff_t distances[WIDTH];
+    cell masks[WIDTH], lanes = {0};
+    if (n - k <= WIDTH) {
         for (int line = k + 1; line < n; line++) {
-            GSP_TYPED(truths) chosen = (GSP_TYPED(truths))(other == (scalar)line);
-            for (int i = 0; i < n; i++) {
-                cell *p = a + k * across + i * along, *q = a + line * across + i * along;
-                GSP_TYPED(truths) change = ((GSP_TYPED(truths)) * p ^ (GSP_TYPED(truths)) * q) & chosen;
-                *p = (cell)((GSP_TYPED(truths)) * p ^ change);
-                *q = (cell)((GSP_TYPED(truths)) * q ^ change);
-            }
+            distances[0] = (line - k) * across;
+            masks[0] = (cell)(other == (scalar)line);
+            CELL(swap_masked)(1, a + k * across, distances, masks, along, n);
         }
         return;
     }
+    GSP_UNROLL
     for (int lane = 0; lane < WIDTH; lane++)
-        if ((int)other[lane] != k)
-            GSP_TYPED(one_swap_lines)(team, (scalar *)a + lane, across * WIDTH, along * WIDTH, n, k, other[lane]);
+        lanes[lane] = (scalar)lane;
+    GSP_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++) {
+        distances[lane] = ((int)other[lane] - k) * across;
+        masks[lane] = (cell)(lanes == (scalar)lane);
+    }
+    CELL(swap_masked)(WIDTH, a + k * across, distances, masks, along, n);
 }
 
 #include "common/factor.inc"
 #undef cell
+
+/* The reverse of gather_pair. */
+GSP_INLINE void GSP_TYPED(scatter_pair)(scalar *x, const size_t *at, vector first, vector second) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
+    _mm256_storeu2_m128d(x + at[2], x + at[0], _mm256_unpacklo_pd(first, second));
+    _mm256_storeu2_m128d(x + at[3], x + at[1], _mm256_unpackhi_pd(first, second));
+#else
+    GSP_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        x[at[lane]] = first[lane], x[at[lane] + 1] = second[lane];
+#endif
+}
+
+/* Moves elements `begin` to `end` - 1 of a column between the items and the cells, two at a time. */
+GSP_INLINE void GSP_TYPED(move_cells)(bool back, vector *cells, scalar *x, const size_t *at, int begin, int end) {
+    if ((end - begin) % 2) {
+        if (!back) cells[begin] = GSP_TYPED(gather)(x + begin, at);
+        GSP_UNROLL
+        for (int lane = 0; lane < WIDTH; lane++)
+            if (back) x[at[lane] + (size_t)begin] = cells[begin][lane];
+        begin++;
+    }
+    for (ptrdiff_t i = begin; i < end; i += 2)
+        if (back)
+            GSP_TYPED(scatter_pair)(x + i, at, cells[i], cells[i + 1]);
+        else
+            GSP_TYPED(gather_pair)(x + i, at, &cells[i], &cells[i + 1]);
+}
 
 /* Factors `count` items of one shape. The lanes beyond them repeat the first. */
 GSP_INLINE void GSP_TYPED(factor_shape)(int rows, int cols, const gsp_batch_job *job, const int32_t *items, int count) {
@@ -69,26 +125,21 @@ GSP_INLINE void GSP_TYPED(factor_shape)(int rows, int cols, const gsp_batch_job 
     int ld = rows | 1; /* an odd one keeps a row from crowding into a few cache sets */
     bool lower = job->factorization == GSP_CHOLESKY;
     scalar *values = job->a.values;
-    size_t at[WIDTH];
-    for (int lane = 0; lane < WIDTH; lane++)
+    size_t at[WIDTH], factors_at[WIDTH];
+    for (int lane = 0; lane < WIDTH; lane++) {
         at[lane] = (size_t)job->a.offsets[items[lane < count ? lane : 0]];
+        factors_at[lane] = (size_t)job->col_offsets[items[lane < count ? lane : 0]];
+    }
     for (int j = 0; j < cols; j++) {
         factors[j] = (vector){0};
-        for (int i = lower ? j : 0; i < rows; i++)
-            a[i + j * ld] = GSP_TYPED(gather)(values + i + j * rows, at);
+        GSP_TYPED(move_cells)(false, a + j * ld, values + j * rows, at, lower ? j : 0, rows);
     }
     vector status = CELL(factor)((gsp_team){0, 1}, job, a, ld, rows, cols, factors, work);
     for (int j = 0; j < cols; j++)
-        for (int i = lower ? j : 0; i < rows; i++) {
-            GSP_UNROLL
-            for (int lane = 0; lane < WIDTH; lane++)
-                values[at[lane] + (size_t)(i + j * rows)] = a[i + j * ld][lane];
-        }
-    for (int lane = 0; lane < count; lane++) {
-        for (int j = 0; j < cols; j++)
-            ((scalar *)job->factors)[job->col_offsets[items[lane]] + j] = factors[j][lane];
+        GSP_TYPED(move_cells)(true, a + j * ld, values + j * rows, at, lower ? j : 0, rows);
+    GSP_TYPED(move_cells)(true, factors, job->factors, factors_at, 0, cols);
+    for (int lane = 0; lane < count; lane++)
         gsp_record_outcome(job, items[lane], (int32_t)status[lane]);
-    }
 }
 #undef CELL
 
@@ -104,14 +155,17 @@ NOINLINE void GSP_TYPED(factor_together)(const gsp_batch_job *job, const int32_t
     }
 }
 
+GSP_INLINE bool GSP_TYPED(same_shape)(const gsp_batch_job *job, int64_t item, int64_t other) {
+    return memcmp(job->a.shapes + 2 * item, job->a.shapes + 2 * other, 2 * sizeof(int32_t)) == 0;
+}
+
 static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begin, int64_t end) {
     int32_t items[WIDTH];
     int count = 0;
     for (int64_t n = begin; n < end; n++) {
         int64_t item = job->order[n];
         if (job->mask && !job->mask[item]) continue;
-        if (count == WIDTH || (count > 0 && memcmp(job->a.shapes + 2 * item, job->a.shapes + 2 * (int64_t)items[0],
-                                                   2 * sizeof(int32_t)) != 0)) {
+        if (count == WIDTH || (count > 0 && !GSP_TYPED(same_shape)(job, item, items[0]))) {
             GSP_TYPED(factor_together)(job, items, count);
             count = 0;
         }
@@ -120,80 +174,48 @@ static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begi
     if (count > 0) GSP_TYPED(factor_together)(job, items, count);
 }
 
-/* Columns j to j + columns - 1 of c, `quads` * 4 rows from `top`. Rows above `first_new` belong to an earlier tile. */
-GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, const gsp_batch_job *job,
-                                              const gsp_item_product *p, const scalar *a, const scalar *b, scalar *c,
-                                              int top, int first_new) {
-    GSP_TYPED(quad) sum[4][2];
-    GSP_UNROLL
-    for (int v = 0; v < columns * quads; v++)
-        sum[v / quads][v % quads] = (GSP_TYPED(quad)){0};
-    const int64_t at[2][4] = {{top}, {top + 4}};
-    for (int64_t n = 0; n < p->k; n++) {
-        GSP_UNROLL
-        for (int v = 0; v < columns * quads; v++)
-            sum[v / quads][v % quads] +=
-                GSP_TYPED(load_quad)(true, a + n * p->a_col, at[v % quads]) * b[n * p->b_row + v / quads * p->b_col];
-    }
-    scalar alpha = (scalar)job->alpha, beta = (scalar)job->beta;
-    GSP_UNROLL
-    for (int v = 0; v < columns * quads; v++) {
-        scalar *to = c + v / quads * p->m;
-        GSP_TYPED(quad) result = alpha * sum[v / quads][v % quads];
-        if (beta != 0) result += beta * GSP_TYPED(load_quad)(true, to, at[v % quads]);
-        if (top == first_new || beta == 0)
-            memcpy(to + at[v % quads][0], &result, sizeof result);
+#include "cpu/batch_products.inc"
+
+/* The first item before which there is `work`, at a unit for each value and each item. */
+GSP_INLINE int64_t GSP_TYPED(first_item_with_work)(const gsp_batch_job *job, int64_t work) {
+    int64_t begin = 0;
+    for (int64_t end = job->count; begin < end;) {
+        int64_t middle = (begin + end) / 2;
+        if (job->a.offsets[middle] + middle < work)
+            begin = middle + 1;
         else
-            for (int i = first_new; i < top + 4; i++)
-                to[i] = result[i - top];
+            end = middle;
+    }
+    return begin;
+}
+
+/* Products and solves gain nothing from equal shapes, so each thread streams through one range of the items. */
+static void GSP_TYPED(run_in_stored_order)(const gsp_batch_job *job, gsp_share share) {
+    gsp_range work = gsp_share_of(share, job->a.offsets[job->count] + job->count);
+    int64_t end = GSP_TYPED(first_item_with_work)(job, work.end);
+    for (int64_t item = GSP_TYPED(first_item_with_work)(job, work.begin); item < end; item++) {
+        if (job->mask && !job->mask[item]) continue;
+        if (job->task == GSP_TASK_MULTIPLY)
+            GSP_TYPED(multiply_item)(job, item);
+        else
+            GSP_TYPED(one_solve_item)((gsp_team){0, 1}, job, item);
     }
 }
 
-GSP_INLINE void GSP_TYPED(multiply_item_columns)(int columns, const gsp_batch_job *job, const gsp_item_product *p,
-                                                 const scalar *a, const scalar *b, scalar *c) {
-    int top = 0;
-    for (; top + 8 <= p->m; top += 8)
-        GSP_TYPED(multiply_item_tile)(2, columns, job, p, a, b, c, top, top);
-    for (; top < p->m; top += 4)
-        GSP_TYPED(multiply_item_tile)(1, columns, job, p, a, b, c, (int)gsp_min(top, p->m - 4), top);
-}
-
-GSP_INLINE void GSP_TYPED(multiply_item)(const gsp_batch_job *job, int64_t item) {
-    gsp_item_product p = gsp_product_of_item(job, item);
-    if (p.a_row != 1 || p.m < 4) {
-        GSP_TYPED(one_multiply_item)((gsp_team){0, 1}, job, item);
-        return;
-    }
-    const scalar *a = (const scalar *)job->a.values + job->a.offsets[item],
-                 *b = (const scalar *)job->b.values + job->b.offsets[item];
-    scalar *c = (scalar *)job->c.values + job->c.offsets[item];
-    int j = 0;
-    for (; j + 4 <= p.n; j += 4)
-        GSP_TYPED(multiply_item_columns)(4, job, &p, a, b + j * p.b_col, c + j * p.m);
-    for (; j < p.n; j++)
-        GSP_TYPED(multiply_item_columns)(1, job, &p, a, b + j * p.b_col, c + j * p.m);
-}
-
-/* Threads take chunks in turn, since the items grow along the list. */
+/* Where the items grow along the list, threads take chunks in turn. Where all are alike, each takes one range, and so
+ * shares no cache lines with the others. */
 static void GSP_TYPED(run_batch)(const void *args, gsp_share share) {
     const gsp_batch_job job = *(const gsp_batch_job *)args;
-    bool small = job.size <= GSP_SMALL_ITEM;
-    int64_t chunk = small ? gsp_divide_up(job.count, 16 * share.count * WIDTH) * WIDTH : 1;
-    for (int64_t begin = share.index * chunk; begin < job.count; begin += share.count * chunk) {
-        int64_t end = gsp_min(begin + chunk, job.count);
-        if (small && job.task <= GSP_TASK_INVERT) {
-            GSP_TYPED(factor_small_items)(&job, begin, end);
-            continue;
-        }
-        for (int64_t n = begin; n < end; n++) {
-            int64_t item = job.order[n];
-            if (job.mask && !job.mask[item]) continue;
-            if (job.task == GSP_TASK_MULTIPLY)
-                GSP_TYPED(multiply_item)(&job, item);
-            else if (job.task == GSP_TASK_SOLVE)
-                GSP_TYPED(one_solve_item)((gsp_team){0, 1}, &job, item);
-            else
-                GSP_TYPED(one_factor_in_place)((gsp_team){0, 1}, &job, item);
-        }
+    if (!job.order) {
+        GSP_TYPED(run_in_stored_order)(&job, share);
+        return;
     }
+    bool small = job.size <= GSP_SMALL_ITEM;
+    int turns = GSP_TYPED(same_shape)(&job, job.order[0], job.order[job.count - 1]) ? 1 : 16;
+    int64_t chunk = small ? gsp_divide_up(job.count, turns * share.count * WIDTH) * WIDTH : 1;
+    for (int64_t begin = share.index * chunk; begin < job.count; begin += share.count * chunk)
+        if (small)
+            GSP_TYPED(factor_small_items)(&job, begin, gsp_min(begin + chunk, job.count));
+        else if (!job.mask || job.mask[job.order[begin]])
+            GSP_TYPED(one_factor_in_place)((gsp_team){0, 1}, &job, job.order[begin]);
 }

@@ -50,32 +50,38 @@ static int size_class(const int32_t *shape) {
     return (int)gsp_min(gsp_log2((uint32_t)size - 1) - 1, GSP_SIZE_CLASSES - 1);
 }
 
-/* A counting sort by class, which puts equal small shapes together and otherwise keeps the items' order. */
+enum {
+    SIDE = GSP_SMALL_ITEM + 1,
+    KEYS_PER_CLASS = SIDE * SIDE,
+    KEYS = (GSP_SIZE_CLASSES - 1) * KEYS_PER_CLASS + 1
+};
+
+/* Orders by class, and small items by shape too. */
+static int sort_key(const int32_t *shape) {
+    int group = size_class(shape);
+    return group * KEYS_PER_CLASS + (group < GSP_SIZE_CLASSES - 1 ? shape[0] * SIDE + shape[1] : 0);
+}
+
+static void survey_items(gsp_batch *batch) {
+    for (int64_t i = 0; i < batch->shapes.device.count; i++) {
+        const int32_t *shape = batch->shapes.host + 2 * i;
+        int group = size_class(shape);
+        batch->classes[group].count++;
+        batch->classes[group].size = (int32_t)gsp_max(batch->classes[group].size, gsp_max(shape[0], shape[1]));
+        if (shape[0] != shape[1] && batch->first_oblong < 0) batch->first_oblong = i;
+    }
+}
+
+/* A counting sort, which keeps the order of items with equal keys. */
 static gsp_status order_items(gsp_batch *batch, int32_t *order) {
-    enum {
-        SIDE = GSP_SMALL_ITEM + 1,
-        PER_CLASS = SIDE * SIDE,
-        KEYS = (GSP_SIZE_CLASSES - 1) * PER_CLASS + 1
-    };
     const gsp_shapes *s = &batch->shapes;
     int32_t next[KEYS + 1] = {0};
-    for (int pass = 0; pass < 2; pass++) {
-        for (int32_t i = 0; i < s->device.count; i++) {
-            const int32_t *shape = s->host + 2 * (int64_t)i;
-            int group = size_class(shape),
-                key = group * PER_CLASS + (group < GSP_SIZE_CLASSES - 1 ? shape[0] * SIDE + shape[1] : 0);
-            if (pass == 1) {
-                order[next[key]++] = i;
-                continue;
-            }
-            next[key + 1]++;
-            batch->classes[group].count++;
-            batch->classes[group].size = (int32_t)gsp_max(batch->classes[group].size, gsp_max(shape[0], shape[1]));
-            if (shape[0] != shape[1] && batch->first_oblong < 0) batch->first_oblong = i;
-        }
-        for (int key = 0; key < KEYS && pass == 0; key++)
-            next[key + 1] += next[key];
-    }
+    for (int64_t i = 0; i < s->device.count; i++)
+        next[sort_key(s->host + 2 * i) + 1]++;
+    for (int key = 0; key < KEYS; key++)
+        next[key + 1] += next[key];
+    for (int64_t i = 0; i < s->device.count; i++)
+        order[next[sort_key(s->host + 2 * i)]++] = (int32_t)i;
     GSP_TRY(upload(&batch->pool, order, s->device.count, sizeof *order, &batch->order));
     GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->statuses));
     GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->holds));
@@ -94,9 +100,8 @@ static gsp_status fill_batch(gsp_batch *batch, gsp_type type, int64_t count, con
     GSP_TRY(gsp_shapes_make(&batch->pool, count, shapes, &batch->shapes));
     GSP_TRY(allocate_zeros(batch, type, batch->shapes.values, &batch->values));
     GSP_TRY(allocate_zeros(batch, type, batch->shapes.cols, &batch->factors));
-    bool has_large_items = false;
-    for (int64_t i = 0; i < 2 * count; i++)
-        has_large_items |= shapes[i] > GSP_SMALL_ITEM;
+    survey_items(batch);
+    bool has_large_items = batch->classes[GSP_SIZE_CLASSES - 1].count > 0;
     GSP_TRY(
         gsp_pool_allocate(&batch->pool, has_large_items ? batch->shapes.cols : 0, gsp_type_bytes(type), &batch->work));
     int32_t *order;

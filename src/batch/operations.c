@@ -38,6 +38,13 @@ static gsp_status take_mask(const gsp_batch *a, const gsp_mask *mask, gsp_operan
 }
 
 static gsp_status run(const gsp_batch *a, gsp_batch_job job, const gsp_operands *o) {
+    if (job.task >= GSP_TASK_SOLVE && !o->context->backend->has_own_memory) {
+        job.count = a->shapes.device.count;
+        for (int group = 0; group < GSP_SIZE_CLASSES; group++)
+            job.size = (int32_t)gsp_max(job.size, a->classes[group].size);
+        GSP_TRY(o->context->backend->run_batch(o->context, &job));
+        return gsp_operands_finish(o);
+    }
     job.order = a->order;
     for (int group = 0; group < GSP_SIZE_CLASSES; group++) {
         job.count = a->classes[group].count;

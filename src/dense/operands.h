@@ -20,7 +20,7 @@ typedef struct gsp_operands {
         const char *name;
         gsp_dense view;
         unsigned flags;
-    } inputs[3];
+    } inputs[2];
     gsp_dense output, usable_output;
 } gsp_operands;
 

@@ -1,5 +1,6 @@
 /* batch_openblas or batch_mkl LEAST MOST COUNT: an OpenMP loop over LAPACK and BLAS calls. */
 #include "cases.h"
+#include "host_copy.h"
 #include "support/lapack.h"
 
 #include <string.h>
@@ -29,11 +30,10 @@ typedef struct {
 
 static void run_item(const state *s, int64_t i) {
     const double one = 1, zero = 0,
-                 *given = (s->kind == CHOLESKY ? s->given.definite : s->given.general) + s->given.offsets[i];
+                 *given = s->given.general + s->given.offsets[i];
     const int n = s->given.shapes[2 * i], room = ROOM, step = 1;
     double *a = s->result + s->given.offsets[i], work[ROOM], taus[LARGEST];
     int pivots[LARGEST], info = 0;
-    if (s->kind <= QR) memcpy(a, given, sizeof *a * n * n);
     if (s->kind <= LU) dgetrf_(&n, &n, a, &n, pivots, &info);
     if (s->kind == INVERSE) dgetri_(&n, a, &n, pivots, work, &room, &info);
     if (s->kind == CHOLESKY) dpotrf_("L", &n, a, &n, &info, 1);
@@ -53,6 +53,11 @@ static void run(void *user) {
         run_item(s, i);
 }
 
+static void restore(void *user) {
+    const state *s = user;
+    host_copy(s->result, s->kind == CHOLESKY ? s->given.definite : s->given.general, s->given.offsets[s->given.count]);
+}
+
 int main(int argc, char **argv) {
     static const char *const names[] = {"inverse", "LU", "Cholesky", "QR", "GEMM", "GEMV"};
     bench_require(bench_number(argc, argv, 2) <= LARGEST, "the items are too large");
@@ -60,5 +65,5 @@ int main(int argc, char **argv) {
     s.given = bench_make_batch(bench_number(argc, argv, 1), bench_number(argc, argv, 2), bench_number(argc, argv, 3));
     s.result = bench_allocate(s.given.offsets[s.given.count], sizeof *s.result);
     for (s.kind = 0; s.kind < KINDS; s.kind++)
-        bench_report(strstr(argv[0], "_mkl") ? "MKL" : "OpenBLAS", names[s.kind], bench_time(run, NULL, &s));
+        bench_report(strstr(argv[0], "_mkl") ? "MKL" : "OpenBLAS", names[s.kind], s.kind <= QR ? bench_time_restored(restore, run, &s) : bench_time(run, NULL, &s));
 }

@@ -1,7 +1,7 @@
 /* blocks_gpusparse DEVICE, then one of
- *   batch LEAST MOST COUNT    band ROWS DIAGONALS TERMS    columns PROBLEM COLUMNS    move PROBLEM
- * Operations that overwrite their input are timed with the copy that restores it, as are the peers'. */
+ *   batch LEAST MOST COUNT    band ROWS DIAGONALS TERMS    columns PROBLEM COLUMNS    move PROBLEM */
 #include "cases.h"
+#include "host_copy.h"
 #include "library.h"
 
 #include <stdio.h>
@@ -9,6 +9,7 @@
 
 static struct {
     gsp_context *context;
+    bool on_cpu;
     gsp_batch *a, *b, *c;
     gsp_dense values, source, x, y;
     gsp_factorization factorization;
@@ -38,9 +39,17 @@ static gsp_status copy(void) {
     return gsp_dense_copy(s.context, s.source, s.values);
 }
 
-static gsp_status factor(void) {
-    must(copy());
-    return s.factorization ? gsp_batch_factor(s.a, s.factorization, NULL) : gsp_batch_invert(s.a, NULL);
+static void restore(void *user) {
+    if (s.on_cpu)
+        host_copy(s.values.data, s.source.data, s.values.rows);
+    else
+        must(copy());
+    finish(0, user);
+}
+
+static void factor(void *user) {
+    must(s.factorization ? gsp_batch_factor(s.a, s.factorization, NULL) : gsp_batch_invert(s.a, NULL));
+    finish(0, user);
 }
 
 static gsp_status batch_gemm(void) {
@@ -71,7 +80,7 @@ static void measure_batch(bench_batch given) {
     s.values = values_of(s.a);
     for (s.factorization = 0; s.factorization <= GSP_QR; s.factorization++) {
         s.source = upload_vector(s.context, s.factorization == GSP_CHOLESKY ? given.definite : given.general, count);
-        measure("gpusparse", names[s.factorization], factor);
+        bench_report("gpusparse", names[s.factorization], bench_time_restored(restore, factor, NULL));
     }
     must(gsp_dense_copy(s.context, s.source, values_of(s.b)));
     s.x = random_matrix(given.row_offsets[given.count], 1, false);
@@ -173,6 +182,7 @@ static void measure_moves(bench_problem p) {
 int main(int argc, char **argv) {
     bench_require(argc > 3, "see the top of blocks_gpusparse.c for its arguments");
     must(gsp_context_create(argv[1], &s.context));
+    s.on_cpu = strncmp(argv[1], "cpu", 3) == 0;
     if (strcmp(argv[2], "batch") == 0)
         measure_batch(
             bench_make_batch(bench_number(argc, argv, 3), bench_number(argc, argv, 4), bench_number(argc, argv, 5)));

@@ -28,6 +28,32 @@ bench_batch bench_make_batch(int least, int most, int count) {
     return b;
 }
 
+typedef struct {
+    bench_call *restore, *call;
+    void *user;
+    double seconds;
+} restored_call;
+
+static void restore_and_call(void *user) {
+    restored_call *r = user;
+    r->restore(r->user);
+    double start = bench_now();
+    r->call(r->user);
+    r->seconds += bench_now() - start;
+}
+
+static double take_seconds(double start, void *user) {
+    (void)start;
+    restored_call *r = user;
+    double seconds = r->seconds;
+    r->seconds = 0;
+    return seconds;
+}
+
+double bench_time_restored(bench_call *restore, bench_call *call, void *user) {
+    return bench_time(restore_and_call, take_seconds, &(restored_call){restore, call, user, 0});
+}
+
 bench_matrix bench_make_band(int rows, int diagonals) {
     bench_matrix m = {.block = 1,
                       .rows = rows,

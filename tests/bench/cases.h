@@ -19,6 +19,10 @@ typedef struct bench_batch {
 } bench_batch;
 bench_batch bench_make_batch(int least, int most, int count);
 
+/* The time of a call that overwrites its input. `restore` runs before each call, and is not timed. Both must wait for
+ * their work. */
+double bench_time_restored(bench_call *restore, bench_call *call, void *user);
+
 /* The CSR pattern of `diagonals` neighbouring diagonals, from the offset -diagonals / 2. */
 bench_matrix bench_make_band(int rows, int diagonals);
 

@@ -1,0 +1,59 @@
+/* c = alpha op(a) op(b) + beta c for one item of a batch. A tile of c stays in registers while the columns of a pass:
+ * 12 rows of four columns, or 32 rows of one. Rows come in quads, of which a tile's last may overlap the one before. */
+
+/* `quads` quads cover the tile's `height` rows. */
+GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, int height, const gsp_batch_job *job,
+                                              const gsp_item_product *p, const scalar *a, const scalar *b, scalar *c) {
+    GSP_TYPED(quad) sum[12];
+    int64_t top[12];
+    GSP_UNROLL
+    for (int v = 0; v < columns * quads; v++) {
+        sum[v] = (GSP_TYPED(quad)){0};
+        top[v] = v % quads == quads - 1 ? height - 4 : v % quads * 4;
+    }
+    for (int64_t n = 0, a_col = p->a_col, b_row = p->b_row, b_col = p->b_col; n < p->k; n++, a += a_col, b += b_row) {
+        GSP_UNROLL
+        for (int v = 0; v < columns * quads; v++)
+            sum[v] += GSP_TYPED(load_quad)(true, a, top + v) * b[v / quads * b_col];
+    }
+    scalar alpha = (scalar)job->alpha, beta = (scalar)job->beta;
+    int64_t ld = p->m;
+    GSP_UNROLL
+    for (int v = 0; v < columns * quads; v++)
+        sum[v] *= alpha;
+    if (beta != 0) {
+        GSP_UNROLL
+        for (int v = 0; v < columns * quads; v++)
+            sum[v] += beta * GSP_TYPED(load_quad)(true, c + v / quads * ld, top + v);
+    }
+    GSP_UNROLL
+    for (int v = 0; v < columns * quads; v++)
+        memcpy(c + v / quads * ld + top[v], &sum[v], sizeof sum[v]);
+}
+
+GSP_INLINE void GSP_TYPED(multiply_item_columns)(int most_quads, int columns, const gsp_batch_job *job,
+                                                 const gsp_item_product *p, const scalar *a, const scalar *b, scalar *c) {
+    for (int left = p->m, height; left > 0; left -= height, a += height, c += height) {
+        /* The last tile needs a whole quad of its own. */
+        height = left <= 4 * most_quads ? left : left <= 4 * most_quads + 4 ? 4 * most_quads - 4 : 4 * most_quads;
+        GSP_UNROLL
+        for (int quads = 1; quads <= most_quads; quads++)
+            if (quads == (height + 3) / 4) GSP_TYPED(multiply_item_tile)(quads, columns, height, job, p, a, b, c);
+    }
+}
+
+GSP_INLINE void GSP_TYPED(multiply_item)(const gsp_batch_job *job, int64_t item) {
+    gsp_item_product p = gsp_product_of_item(job, item);
+    if (p.a_row != 1 || p.m < 4) {
+        GSP_TYPED(one_multiply_item)((gsp_team){0, 1}, job, item);
+        return;
+    }
+    const scalar *a = (const scalar *)job->a.values + job->a.offsets[item],
+                 *b = (const scalar *)job->b.values + job->b.offsets[item];
+    scalar *c = (scalar *)job->c.values + job->c.offsets[item];
+    int j = 0;
+    for (; j + 4 <= p.n; j += 4)
+        GSP_TYPED(multiply_item_columns)(3, 4, job, &p, a, b + j * p.b_col, c + j * p.m);
+    for (; j < p.n; j++)
+        GSP_TYPED(multiply_item_columns)(8, 1, job, &p, a, b + j * p.b_col, c + j * p.m);
+}

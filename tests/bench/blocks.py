@@ -29,7 +29,7 @@ def make_problems(programs: Path, sources: Sequence[str], folder: str) -> list[C
 
 
 def compare_times(title: str, ours: Command, peers: Sequence[Command], cases: Sequence[Case], rounds: int) -> None:
-    """A cell is our time in microseconds, then the best peer's time over ours."""
+    """A cell is our time in microseconds, then the best peer's time over ours, where a peer has that operation."""
     rows: list[list[str]] = []
     ratios: dict[str, list[float]] = {}
     built = [peer for peer in peers if Path(peer.words[0]).exists()]
@@ -37,11 +37,14 @@ def compare_times(title: str, ours: Command, peers: Sequence[Command], cases: Se
         results = best_of([command.with_arguments(*arguments) for command in [ours, *built]], rounds)
         rows.append([name])
         for variant, seconds in results.pop("gpusparse").items():
-            same = [times[variant] for times in results.values() if variant in times]
-            best = min(same or [time for times in results.values() for time in times.values()])
-            ratios.setdefault(variant, []).append(best / seconds)
-            rows[-1].append(f"{microseconds(seconds)}; {best / seconds:.2f}")
-    print_table([title, *ratios], [*rows, ["geometric mean", *(f"{geometric_mean(r):.2f}" for r in ratios.values())]])
+            stand_in = "by row" if variant == "by column" else variant  # GraphBLAS has one layout
+            theirs = [times[variant if variant in times else stand_in] for times in results.values()
+                      if variant in times or stand_in in times]
+            found = [min(theirs) / seconds] if theirs else []
+            ratios.setdefault(variant, []).extend(found)
+            rows[-1].append("; ".join([microseconds(seconds), *(f"{ratio:.2f}" for ratio in found)]))
+    means = [f"{geometric_mean(found):.2f}" if found else "" for found in ratios.values()]
+    print_table([title, *ratios], [*rows, ["geometric mean", *means]])
 
 
 def compare_counts(simulator: Path, programs: Path, kind: str, cases: Sequence[Case]) -> None:
@@ -49,28 +52,38 @@ def compare_counts(simulator: Path, programs: Path, kind: str, cases: Sequence[C
     layouts, rows = ["by column", "by row"], []
     for name, arguments in cases:
         ours = count_work(simulator, [programs / "blocks_gpusparse", "hip", kind, *arguments])
-        theirs = count_work(simulator, [programs / "blocks_rocsparse", kind, *arguments])
+        theirs = count_work(simulator, [programs / "blocks_hip", kind, *arguments])
         rows.append([name, *(" / ".join(f"{theirs[v][c] / ours[v][c]:.2f}" for c in COUNTS) for v in layouts)])
     print_table([kind, *layouts], rows)
+
+
+def peer_commands(programs: Path, device: str, kind: str) -> list[Command]:
+    backend = device.split(":")[0]
+    if kind == "move":
+        return []
+    if backend != "cpu" and kind == "batch":
+        return [Command([programs / "batch_cublas"])] if backend == "cuda" else []
+    if backend != "cpu":
+        return [Command([programs / f"blocks_{backend}", kind])]
+    any_vendor = {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}
+    serial_mkl = {"MKL_THREADING_LAYER": "sequential"}
+    return {
+        "batch": [Command([programs / "batch_openblas"]), Command([programs / "batch_mkl"], serial_mkl | any_vendor)],
+        "band": [Command([programs / "band_graphblas"])],
+        "columns": [Command([programs / "columns_mkl"]), Command([programs / "columns_mkl"], any_vendor)],
+    }[kind]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=["batch", "band", "columns", "move"])
     parser.add_argument("--programs", type=Path, default=Path("build/bench"))
+    parser.add_argument("--device", default="cpu")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/ and collection/")
     parser.add_argument("--rounds", type=int, default=2, help="how often each program runs, in turn")
     parser.add_argument("--simulator", type=Path, help="the amdsim command")
     options = parser.parse_args()
     programs, simulated = options.programs.resolve(), options.simulator is not None
-    any_vendor = {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}
-    serial_mkl = {"MKL_THREADING_LAYER": "sequential"}
-    peers: dict[str, list[Command]] = {
-        "batch": [Command([programs / "batch_openblas"]), Command([programs / "batch_mkl"], serial_mkl | any_vendor)],
-        "band": [Command([programs / "band_graphblas"])],
-        "columns": [Command([programs / "columns_mkl"]), Command([programs / "columns_mkl"], any_vendor)],
-        "move": [],
-    }
     with tempfile.TemporaryDirectory() as folder:
         for kind in options.kinds:
             if kind == "batch":
@@ -85,8 +98,8 @@ def main() -> None:
             else:
                 cases = make_problems(programs, [] if simulated else MOVES, folder)
             if not simulated:
-                ours = Command([programs / "blocks_gpusparse", "cpu", kind])
-                compare_times(kind, ours, peers[kind], cases, options.rounds)
+                ours = Command([programs / "blocks_gpusparse", options.device, kind])
+                compare_times(kind, ours, peer_commands(programs, options.device, kind), cases, options.rounds)
             elif kind in ("band", "columns"):
                 compare_counts(options.simulator, programs, kind, cases)
 

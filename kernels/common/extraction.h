@@ -166,6 +166,13 @@ GSP_INLINE void find_missing_diagonal(const find_missing_diagonal_args *a, int64
     if (span.begin >= span.end) gsp_atomic_min(a->first_missing, (uint32_t)row);
 }
 
+/* On a CPU all the items' loops are one function, in which a hot one would keep its pointers on the stack. */
+#if defined(__HIPCC__) || defined(__CUDACC__)
+#define GSP_OWN_REGISTERS GSP_INLINE
+#else
+#define GSP_OWN_REGISTERS static __attribute__((noinline, unused))
+#endif
+
 #define GSP_TEMPLATE "common/extraction.inc"
 #include "common/each_type.h"
 

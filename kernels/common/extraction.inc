@@ -1,23 +1,30 @@
 /* The items of extraction.h that touch values, for one scalar type. */
 
-/* The common cases, scalars with 32-bit positions, in loops of their own. */
-GSP_INLINE void GSP_TYPED(gsp_gather_scalars)(const gsp_map *map, const scalar *from, scalar *to, int64_t t,
-                                              int64_t end) {
+/* The common cases, scalars with 32-bit positions, in loops of their own. Instructions limit both, not memory. */
+GSP_OWN_REGISTERS void GSP_TYPED(gsp_gather_scalars)(const int32_t *at, int64_t count, const scalar *from, scalar *to,
+                                                     int64_t t, int64_t end) {
     enum {
         AHEAD = 128,
-        TOGETHER = 4
+        TOGETHER = 8
     };
-    const int32_t *at = map->at32, *ptr = map->ptr;
-    for (; !ptr && t + TOGETHER <= end; t += TOGETHER) {
-        GSP_PREFETCH(from + gsp_max(at[gsp_min(t + AHEAD, map->count - 1)], 0));
+    for (int64_t stop = gsp_min(end - TOGETHER, count - AHEAD - 1); t <= stop; t += TOGETHER) {
+        GSP_PREFETCH(from + gsp_max(at[t + AHEAD], 0));
         GSP_UNROLL
         for (int n = 0; n < TOGETHER; n++)
-            to[t + n] = at[t + n] < 0 ? 0 : from[at[t + n]];
+            to[t + n] = __builtin_expect(at[t + n] < 0, 0) ? 0 : from[at[t + n]];
     }
-    for (; !ptr && t < end; t++)
+    for (; t < end; t++)
         to[t] = at[t] < 0 ? 0 : from[at[t]];
-    for (int64_t k = t < end ? ptr[t] : 0; t < end; t++) {
+}
+
+GSP_OWN_REGISTERS void GSP_TYPED(gsp_gather_sums)(const int32_t *ptr, const int32_t *at, const scalar *from, scalar *to,
+                                                  int64_t t, int64_t end) {
+    for (int64_t k = ptr[t]; t < end; t++) {
         int64_t stop = ptr[t + 1];
+        if (__builtin_expect(k + 1 == stop, 1)) {
+            to[t] = from[at[k++]];
+            continue;
+        }
         scalar sum = k < stop ? from[at[k++]] : 0;
         for (; k < stop; k++)
             sum += from[at[k]];
@@ -28,7 +35,10 @@ GSP_INLINE void GSP_TYPED(gsp_gather_scalars)(const gsp_map *map, const scalar *
 GSP_INLINE void GSP_TYPED(gather_values)(const gather_values_args *a, int64_t item) {
     int64_t elements = a->elements, k = item * a->per_item, end = gsp_min(k + a->per_item, a->map.count * elements);
     if (elements == 1 && !a->map.at64) {
-        GSP_TYPED(gsp_gather_scalars)(&a->map, (const scalar *)a->from, (scalar *)a->to, k, end);
+        if (a->map.ptr)
+            GSP_TYPED(gsp_gather_sums)(a->map.ptr, a->map.at32, (const scalar *)a->from, (scalar *)a->to, k, end);
+        else
+            GSP_TYPED(gsp_gather_scalars)(a->map.at32, a->map.count, (const scalar *)a->from, (scalar *)a->to, k, end);
         return;
     }
     for (int64_t t = k / elements; k < end; k = ++t * elements) {

@@ -6,33 +6,36 @@
  *
  * Every member of the team reaches the same pivots and status, by reading the same values. */
 
-/* y[i] -= sum over p < count of a(i, p) x[p], for i < n. Nearly all the arithmetic is here. */
+/* y[i] -= sum over p < count of a(i, p) x[p], for i < n, which is a constant of at most 4. */
+CELL_FUNCTION void CELL(subtract_together)(cell *y, ptrdiff_t y_step, const cell *a, ptrdiff_t a_row, ptrdiff_t a_col,
+                                           const cell *x, ptrdiff_t x_step, int n, int count) {
+    cell sum[4];
+    GSP_UNROLL
+    for (int i = 0; i < n; i++)
+        sum[i] = y[i * y_step];
+    for (int p = 0; p < count; p++, a += a_col, x += x_step) {
+        GSP_UNROLL
+        for (int i = 0; i < n; i++)
+            sum[i] -= a[i * a_row] * *x;
+    }
+    GSP_UNROLL
+    for (int i = 0; i < n; i++)
+        y[i * y_step] = sum[i];
+}
+
+/* The same for any n. Nearly all the arithmetic is here. A lone thread forms several sums at once, to overlap them. */
 CELL_FUNCTION void CELL(subtract_products)(gsp_team team, cell *y, int y_step, const cell *a, int a_row, int a_col,
                                            const cell *x, int x_step, int n, int count) {
-    enum {
-        TOGETHER = 4
-    }; /* independent sums, for a lone thread */
     int i = team.member;
-    for (; CELL_IS_ALONE && i + TOGETHER <= n; i += TOGETHER) {
-        cell sum[TOGETHER];
-        GSP_UNROLL
-        for (int r = 0; r < TOGETHER; r++)
-            sum[r] = y[(i + r) * y_step];
-        for (ptrdiff_t p = 0; p < count; p++) {
-            GSP_UNROLL
-            for (ptrdiff_t r = 0; r < TOGETHER; r++)
-                sum[r] -= a[(i + r) * a_row + p * a_col] * x[p * x_step];
-        }
-        GSP_UNROLL
-        for (int r = 0; r < TOGETHER; r++)
-            y[(i + r) * y_step] = sum[r];
+    if (count == 0) return;
+    for (; CELL_IS_ALONE && i + 4 <= n; i += 4)
+        CELL(subtract_together)(y + i * y_step, y_step, a + i * a_row, a_row, a_col, x, x_step, 4, count);
+    if (CELL_IS_ALONE && i + 2 <= n) {
+        CELL(subtract_together)(y + i * y_step, y_step, a + i * a_row, a_row, a_col, x, x_step, 2, count);
+        i += 2;
     }
-    for (; i < n; i += team.width) {
-        cell sum = y[i * y_step];
-        for (int p = 0; p < count; p++)
-            sum -= a[i * a_row + p * a_col] * x[p * x_step];
-        y[i * y_step] = sum;
-    }
+    for (; i < n; i += team.width)
+        CELL(subtract_together)(y + i * y_step, y_step, a + i * a_row, a_row, a_col, x, x_step, 1, count);
 }
 
 /* Keeps an earlier failure. Else notes one if `pivot` is not finite, or not above its rounding error `noise`. */

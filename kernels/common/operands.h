@@ -7,7 +7,8 @@
 
 /* The largest block size with kernels of its own, and so the largest that is looked for. */
 enum {
-    GSP_MAX_PACKED_BLOCK = 8
+    GSP_MAX_PACKED_BLOCK = 8,
+    GSP_MAX_BLOCK_BY_ROW = 4 /* the largest for which a GPU multiplies the packed form by views stored by row */
 };
 
 /* The rows of op(A), compressed. Entry k is in column index[k]; its values are block source[k] of the stored values,
@@ -51,6 +52,11 @@ typedef struct gsp_product {
     int32_t columns;
     int64_t x_row, x_col, y_row, y_col;
 } gsp_product;
+
+/* For several columns, where x and y are stored alike. */
+GSP_INLINE bool gsp_product_is_by_row(const gsp_product *product) {
+    return product->x_row != 1 || product->y_row != 1;
+}
 
 /* c = alpha op(a) op(b) + beta c, as BLAS takes it: by column, with c m x n and k > 0. */
 typedef struct gsp_gemm {

@@ -51,7 +51,8 @@ GSP_INLINE cell CELL(sqrt)(cell a) {
 }
 
 /* Swaps line k with each of `count` lines, in the lanes that its mask selects. */
-GSP_INLINE void CELL(swap_masked)(int count, cell *line, const ptrdiff_t *distances, const cell *masks, int along, int n) {
+GSP_INLINE void CELL(swap_masked)(int count, cell *line, const ptrdiff_t *distances, const cell *masks, int along,
+                                  int n) {
     for (int i = 0; i < n; i++, line += along) {
         cell kept = *line, taken = kept;
         for (int m = 0; m < count; m++) {
@@ -63,8 +64,8 @@ GSP_INLINE void CELL(swap_masked)(int count, cell *line, const ptrdiff_t *distan
     }
 }
 
-/* Each lane has its own line to swap with, at or after k. Whole vectors move, since a vector load would have to wait for
- * scalar stores: those of every later line if they are few, else those of each lane's line. */
+/* Each lane has its own line to swap with, at or after k. Whole vectors move, since a vector load would have to wait
+ * for scalar stores: those of every later line if they are few, else those of each lane's line. */
 GSP_INLINE void CELL(swap_lines)(gsp_team team, cell *a, int across, int along, int n, int k, cell other) {
     (void)team;
     ptrdiff_t distances[WIDTH];
@@ -159,6 +160,13 @@ GSP_INLINE bool GSP_TYPED(same_shape)(const gsp_batch_job *job, int64_t item, in
     return memcmp(job->a.shapes + 2 * item, job->a.shapes + 2 * other, 2 * sizeof(int32_t)) == 0;
 }
 
+/* The lanes' items are several short streams, which the hardware does not foresee. */
+GSP_INLINE void GSP_TYPED(prefetch_item)(const gsp_batch_job *job, int64_t item) {
+    int64_t begin = job->a.offsets[item], end = gsp_min(job->a.offsets[item + 1], begin + 32 * LANES);
+    for (int64_t at = begin; at < end; at += LANES)
+        __builtin_prefetch((const scalar *)job->a.values + at, 0, 2);
+}
+
 static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begin, int64_t end) {
     int32_t items[WIDTH];
     int count = 0;
@@ -169,6 +177,7 @@ static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begi
             GSP_TYPED(factor_together)(job, items, count);
             count = 0;
         }
+        if (n + WIDTH < end) GSP_TYPED(prefetch_item)(job, job->order[n + WIDTH]);
         items[count++] = (int32_t)item;
     }
     if (count > 0) GSP_TYPED(factor_together)(job, items, count);

@@ -12,9 +12,17 @@ GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, int height
         top[v] = v % quads == quads - 1 ? height - 4 : v % quads * 4;
     }
     for (int64_t n = 0, a_col = p->a_col, b_row = p->b_row, b_col = p->b_col; n < p->k; n++, a += a_col, b += b_row) {
+        GSP_TYPED(quad) column[8];
+        GSP_UNROLL
+        for (int q = 0; q < quads; q++) {
+            column[q] = GSP_TYPED(load_quad)(true, a, top + q);
+#ifdef __AVX2__
+            if (columns > 1) __asm__("" : "+x"(column[q])); /* or GCC loads it again for each use */
+#endif
+        }
         GSP_UNROLL
         for (int v = 0; v < columns * quads; v++)
-            sum[v] += GSP_TYPED(load_quad)(true, a, top + v) * b[v / quads * b_col];
+            sum[v] += column[v % quads] * b[v / quads * b_col];
     }
     scalar alpha = (scalar)job->alpha, beta = (scalar)job->beta;
     int64_t ld = p->m;
@@ -32,7 +40,8 @@ GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, int height
 }
 
 GSP_INLINE void GSP_TYPED(multiply_item_columns)(int most_quads, int columns, const gsp_batch_job *job,
-                                                 const gsp_item_product *p, const scalar *a, const scalar *b, scalar *c) {
+                                                 const gsp_item_product *p, const scalar *a, const scalar *b,
+                                                 scalar *c) {
     for (int left = p->m, height; left > 0; left -= height, a += height, c += height) {
         /* The last tile needs a whole quad of its own. */
         height = left <= 4 * most_quads ? left : left <= 4 * most_quads + 4 ? 4 * most_quads - 4 : 4 * most_quads;
@@ -40,6 +49,13 @@ GSP_INLINE void GSP_TYPED(multiply_item_columns)(int most_quads, int columns, co
         for (int quads = 1; quads <= most_quads; quads++)
             if (quads == (height + 3) / 4) GSP_TYPED(multiply_item_tile)(quads, columns, height, job, p, a, b, c);
     }
+}
+
+/* Not inlined, so that its pointers get registers. */
+NOINLINE void GSP_TYPED(multiply_in_fours)(const gsp_batch_job *job, const gsp_item_product *p, const scalar *a,
+                                           const scalar *b, scalar *c) {
+    for (int j = 0; j + 4 <= p->n; j += 4)
+        GSP_TYPED(multiply_item_columns)(3, 4, job, p, a, b + j * p->b_col, c + j * p->m);
 }
 
 GSP_INLINE void GSP_TYPED(multiply_item)(const gsp_batch_job *job, int64_t item) {
@@ -51,9 +67,7 @@ GSP_INLINE void GSP_TYPED(multiply_item)(const gsp_batch_job *job, int64_t item)
     const scalar *a = (const scalar *)job->a.values + job->a.offsets[item],
                  *b = (const scalar *)job->b.values + job->b.offsets[item];
     scalar *c = (scalar *)job->c.values + job->c.offsets[item];
-    int j = 0;
-    for (; j + 4 <= p.n; j += 4)
-        GSP_TYPED(multiply_item_columns)(3, 4, job, &p, a, b + j * p.b_col, c + j * p.m);
-    for (; j < p.n; j++)
+    if (p.n >= 4) GSP_TYPED(multiply_in_fours)(job, &p, a, b, c);
+    for (int j = p.n / 4 * 4; j < p.n; j++)
         GSP_TYPED(multiply_item_columns)(8, 1, job, &p, a, b + j * p.b_col, c + j * p.m);
 }

@@ -165,17 +165,30 @@ NOINLINE void GSP_TYPED(multiply_column)(const gsp_packed_task *task, gsp_range 
     }
 }
 
-/* Several columns take turns on a run of slices, while it is in the cache. */
+#include "cpu/multiply_packed_columns.inc"
+
+/* By column, the columns take turns on some slices while those are in the cache: in fours where they can, and then on
+ * longer turns, since the hardware needs a while to foresee that many streams. */
 static void GSP_TYPED(multiply_packed)(const void *args, gsp_share share) {
     const gsp_packed_task *task = args;
     gsp_range slices = share_of_slices(share, &task->packed->slices);
-    int64_t turn = task->product->columns == 1 ? slices.end - slices.begin : GSP_RUN_SLICES;
+    int columns = task->product->columns;
+    if (columns > 1 && gsp_product_is_by_row(task->product)) {
+        GSP_TYPED(multiply_by_row)(task, slices);
+        return;
+    }
     gsp_packed packed = *task->packed;
-    for (int64_t s = slices.begin; s < slices.end; s += turn)
-        for (int c = 0; c < task->product->columns; c++) {
+    int in_fours = packed.slices.block == 1 ? columns / 4 * 4 : 0;
+    int64_t turn = columns == 1 ? slices.end - slices.begin : in_fours ? 32 * GSP_RUN_SLICES : GSP_RUN_SLICES;
+    for (int64_t s = slices.begin; s < slices.end; s += turn) {
+        int64_t end = gsp_min(s + turn, slices.end), pieces = gsp_max(s, gsp_min(end, packed.slices.row_slices));
+        for (int c = 0; c < in_fours; c += 4)
+            GSP_TYPED(multiply_four_columns)(task, c, (gsp_range){s, pieces});
+        for (int c = 0; c < columns; c++) {
             gsp_product column = GSP_TYPED(gsp_product_column)(task->product, c);
             if (packed.piece_sums) packed.piece_sums = GSP_TYPED(gsp_piece_sums)(task->packed, c);
             GSP_TYPED(multiply_column)
-            (&(gsp_packed_task){&packed, &column, NULL}, (gsp_range){s, gsp_min(s + turn, slices.end)});
+            (&(gsp_packed_task){&packed, &column, NULL}, (gsp_range){c < in_fours ? pieces : s, end});
         }
+    }
 }

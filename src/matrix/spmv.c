@@ -59,12 +59,21 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     return backend->multiply_rows(context, &stored.rows, &blocks, product);
 }
 
+/* The packed kernels for views stored by row take no pieces. On the CPU, blocks are faster as they are stored. */
+static bool packed_takes_rows(const request *r, gsp_dense x, gsp_dense y) {
+    const gsp_slices *m = &r->matrix->packing[r->op].packed.slices;
+    if (!x.transposed || !y.transposed || m->row_slices < m->count) return false;
+    if (r->matrix->context->backend->has_own_memory) return m->block <= GSP_MAX_BLOCK_BY_ROW;
+    return m->block == 1 && x.cols % 4 == 0;
+}
+
 /* Several columns, and compensated sums, need kernels that only some paths have. */
 static gsp_path choose_path(const request *r, gsp_dense x, gsp_dense y) {
     const gsp_pattern *pattern = r->matrix->pattern;
     gsp_path path = gsp_matrix_path(r->matrix, r->op);
     if (!gsp_is_indexed(pattern) || (x.cols == 1 && !r->compensated)) return path;
-    if (path == GSP_PATH_PACKED && !r->compensated && !x.transposed && !y.transposed) return path;
+    if (path == GSP_PATH_PACKED && !r->compensated && ((!x.transposed && !y.transposed) || packed_takes_rows(r, x, y)))
+        return path;
     return r->op == GSP_NORMAL && pattern->stored.ptr ? GSP_PATH_PLAIN : GSP_PATH_MAPPED;
 }
 

@@ -29,8 +29,7 @@ typedef struct {
 } state;
 
 static void run_item(const state *s, int64_t i) {
-    const double one = 1, zero = 0,
-                 *given = s->given.general + s->given.offsets[i];
+    const double one = 1, zero = 0, *given = s->given.general + s->given.offsets[i];
     const int n = s->given.shapes[2 * i], room = ROOM, step = 1;
     double *a = s->result + s->given.offsets[i], work[ROOM], taus[LARGEST];
     int pivots[LARGEST], info = 0;
@@ -65,5 +64,6 @@ int main(int argc, char **argv) {
     s.given = bench_make_batch(bench_number(argc, argv, 1), bench_number(argc, argv, 2), bench_number(argc, argv, 3));
     s.result = bench_allocate(s.given.offsets[s.given.count], sizeof *s.result);
     for (s.kind = 0; s.kind < KINDS; s.kind++)
-        bench_report(strstr(argv[0], "_mkl") ? "MKL" : "OpenBLAS", names[s.kind], s.kind <= QR ? bench_time_restored(restore, run, &s) : bench_time(run, NULL, &s));
+        bench_report(strstr(argv[0], "_mkl") ? "MKL" : "OpenBLAS", names[s.kind],
+                     s.kind <= QR ? bench_time_restored(restore, run, &s) : bench_time(run, NULL, &s));
 }

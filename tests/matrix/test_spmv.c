@@ -168,6 +168,44 @@ static void padding_passes_on_no_nan(void **state) {
     }
 }
 
+/* Four and eight columns have kernels of their own, in either layout. Every other column of x starts with an infinity,
+ * which must reach only the rows that store an entry there. */
+static void columns_in_fours_pass_on_no_nan(void **state) {
+    for (uint64_t seed = 0; seed < 8 * (uint64_t)SHAPE_COUNT; seed++) {
+        seed_random(seed);
+        bool by_row = seed % 2, far = seed / 8 == SHAPE_SCATTERED && seed / 2 % 2;
+        sample s = random_indexed(GSP_FORMAT_BSR, (gsp_type)(seed / 4 % 2), 200, far ? 70000 : 200,
+                                  !far && one_in(3) ? 3 : 1, (row_shape)(seed / 8), true);
+        s.values = random_vector(s.value_count);
+        int64_t columns = one_in(2) ? 4 : 8, count;
+        double *given = NEW(double, s.cols *columns), *x = random_vector(s.cols * columns);
+        for (int64_t c = 0; c < columns; c++)
+            for (int64_t j = 0; j < s.cols; j++)
+                given[by_row ? j * columns + c : j + c * s.cols] = j == 0 && c % 2 ? INFINITY : x[j + c * s.cols];
+        gsp_dense views[] = {to_device(given, s.cols * columns, s.type),
+                             to_device(NEW(double, s.rows *columns), s.rows * columns, s.type)};
+        for (int v = 0; v < 2; v++) {
+            views[v] = gsp_dense_view(views[v].data, s.type, GSP_DEVICE, by_row ? columns : views[v].rows / columns,
+                                      by_row ? views[v].rows / columns : columns, 0);
+            if (by_row) views[v] = gsp_dense_transposed(views[v]);
+        }
+        gsp_matrix *matrix = upload(&s);
+        OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+        OK(gsp_spmv(matrix, GSP_NORMAL, 1, views[0], 0, views[1]));
+        const entry *entries = list_entries(&s, GSP_NORMAL, &count);
+        bool *meets_infinity = NEW(bool, s.rows);
+        for (int64_t k = 0; k < count; k++)
+            meets_infinity[entries[k].row] |= entries[k].col == 0 && entries[k].value != 0;
+        const double *y = from_view(views[1]);
+        for (int64_t c = 0; c < columns; c += 2) {
+            check_result(&s, GSP_NORMAL, 1, x + c * s.cols, 0, NULL, y + c * s.rows);
+            for (int64_t i = 0; i < s.rows; i++)
+                assert_int_equal(!isfinite(y[(c + 1) * s.rows + i]), meets_infinity[i]);
+        }
+        gsp_matrix_destroy(matrix);
+    }
+}
+
 static void alpha_zero_reads_neither_x_nor_the_matrix(void **state) {
     sample s = sample_from_table(GSP_DOUBLE, 2, 2, (double[]){NAN, 0, 0, 1});
     gsp_matrix *matrix = upload(&s);
@@ -209,6 +247,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(several_columns_in_any_layout),
         cmocka_unit_test(compensated_sums_keep_what_cancels),
         cmocka_unit_test(padding_passes_on_no_nan),
+        cmocka_unit_test(columns_in_fours_pass_on_no_nan),
         cmocka_unit_test(alpha_zero_reads_neither_x_nor_the_matrix),
         cmocka_unit_test(wrong_operands_are_named),
     };

@@ -163,8 +163,8 @@ static gsp_status multiply_tiles(gsp_context *context, const gsp_tile_product *p
 
 static gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
     int64_t size = gsp_min(job->size, 256), values = job->order ? job->count * size * size : job->a.offsets[job->count];
-    gsp_parallel(values * (job->c.values && !job->c.shapes ? 2 : size / 4 + 8),
-                 kernels(context, job->type)->run_batch, job);
+    gsp_parallel(values * (job->c.values && !job->c.shapes ? 2 : size / 4 + 8), kernels(context, job->type)->run_batch,
+                 job);
     return GSP_OK;
 }
 

@@ -31,6 +31,9 @@ macro(gsp_add_simd_level level vector_bytes)
   target_compile_definitions(gsp_${level} PRIVATE GSP_SIMD=${level} GSP_VECTOR_BYTES=${vector_bytes})
   target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast -fno-math-errno $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
                          $<$<C_COMPILER_ID:GNU>:-fno-code-hoisting>) # hoisting spills the packed kernels' indices
+  # These two passes take a third of the compile time and gain no speed. The last flag is for clang-tidy.
+  target_compile_options(gsp_${level} PRIVATE
+                         "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-gcse-after-reload;-Wno-ignored-optimization-argument>")
 endmacro()
 set(GSP_PORTABLE_VECTOR_BYTES 16 CACHE STRING "64 tests the AVX-512 level's vector width on any processor")
 mark_as_advanced(GSP_PORTABLE_VECTOR_BYTES)

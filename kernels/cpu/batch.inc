@@ -177,7 +177,7 @@ static void GSP_TYPED(factor_small_items)(const gsp_batch_job *job, int64_t begi
             GSP_TYPED(factor_together)(job, items, count);
             count = 0;
         }
-        if (n + WIDTH < end) GSP_TYPED(prefetch_item)(job, job->order[n + WIDTH]);
+        if (job->size > 4 && n + WIDTH < end) GSP_TYPED(prefetch_item)(job, job->order[n + WIDTH]);
         items[count++] = (int32_t)item;
     }
     if (count > 0) GSP_TYPED(factor_together)(job, items, count);

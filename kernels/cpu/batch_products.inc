@@ -58,15 +58,36 @@ NOINLINE void GSP_TYPED(multiply_in_fours)(const gsp_batch_job *job, const gsp_i
         GSP_TYPED(multiply_item_columns)(3, 4, job, p, a, b + j * p->b_col, c + j * p->m);
 }
 
+/* For a transposed or very short a: three rows at a time, of which those beyond the last repeat it. */
+GSP_INLINE void GSP_TYPED(multiply_item_by_scalars)(const gsp_batch_job *job, const gsp_item_product *p,
+                                                    const scalar *a, const scalar *b, scalar *c) {
+    enum {
+        ROWS = 3
+    };
+    scalar alpha = (scalar)job->alpha, beta = (scalar)job->beta;
+    for (int64_t top = 0; top < p->m; top += ROWS)
+        for (int64_t j = 0; j < p->n; j++) {
+            scalar sum[ROWS] = {0};
+            for (int64_t n = 0; n < p->k; n++) {
+                GSP_UNROLL
+                for (int i = 0; i < ROWS; i++)
+                    sum[i] += a[gsp_min(top + i, p->m - 1) * p->a_row + n * p->a_col] * b[n * p->b_row + j * p->b_col];
+            }
+            GSP_UNROLL
+            for (int i = 0; i < ROWS; i++)
+                if (top + i < p->m) GSP_TYPED(gsp_store)(c + top + i + j * p->m, sum[i], alpha, beta);
+        }
+}
+
 GSP_INLINE void GSP_TYPED(multiply_item)(const gsp_batch_job *job, int64_t item) {
     gsp_item_product p = gsp_product_of_item(job, item);
-    if (p.a_row != 1 || p.m < 4) {
-        GSP_TYPED(one_multiply_item)((gsp_team){0, 1}, job, item);
-        return;
-    }
     const scalar *a = (const scalar *)job->a.values + job->a.offsets[item],
                  *b = (const scalar *)job->b.values + job->b.offsets[item];
     scalar *c = (scalar *)job->c.values + job->c.offsets[item];
+    if (p.a_row != 1 || p.m < 4) {
+        GSP_TYPED(multiply_item_by_scalars)(job, &p, a, b, c);
+        return;
+    }
     if (p.n >= 4) GSP_TYPED(multiply_in_fours)(job, &p, a, b, c);
     for (int j = p.n / 4 * 4; j < p.n; j++)
         GSP_TYPED(multiply_item_columns)(8, 1, job, &p, a, b + j * p.b_col, c + j * p.m);

@@ -60,22 +60,27 @@ GSP_INLINE void GSP_TYPED(multiply_scalars_across)(int quads, const gsp_stored_t
                   last[4] = {t->product.columns - 4};
     scalar *y = (scalar *)t->product.y + rows.begin * y_row;
     for (int64_t i = rows.begin, k = ptr[i]; i < rows.end; i++, y += y_row) {
-        GSP_TYPED(quad) left = {0}, right = {0}, odd_left = {0}, odd_right = {0}; /* so that additions overlap */
+        GSP_TYPED(quad) sum[4][2]; /* several, so that additions overlap */
+        GSP_UNROLL
+        for (int n = 0; n < 8; n++)
+            sum[n / 2][n % 2] = (GSP_TYPED(quad)){0};
         int64_t end = ptr[i + 1];
-        for (; k + 1 < end; k += 2) {
-            left += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, first);
-            odd_left += a[k + 1] * GSP_TYPED(load_quad)(true, x + index[k + 1] * x_row, first);
-            if (quads == 1) continue;
-            right += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, last);
-            odd_right += a[k + 1] * GSP_TYPED(load_quad)(true, x + index[k + 1] * x_row, last);
+        for (; k + 4 <= end; k += 4) {
+            GSP_UNROLL
+            for (int n = 0; n < 4 * quads; n++)
+                sum[n / quads][n % quads] +=
+                    a[k + n / quads] *
+                    GSP_TYPED(load_quad)(true, x + index[k + n / quads] * x_row, n % quads ? last : first);
         }
-        if (k < end) {
-            left += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, first);
-            right += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, last);
+        GSP_UNROLL
+        for (int n = 0; n < 3; n++) {
+            if (k == end) break;
+            sum[n][0] += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, first);
+            if (quads == 2) sum[n][1] += a[k] * GSP_TYPED(load_quad)(true, x + index[k] * x_row, last);
             k++;
         }
-        left = alpha * (left + odd_left);
-        right = alpha * (right + odd_right);
+        GSP_TYPED(quad) left = alpha * (sum[0][0] + sum[1][0] + (sum[2][0] + sum[3][0]));
+        GSP_TYPED(quad) right = alpha * (sum[0][1] + sum[1][1] + (sum[2][1] + sum[3][1]));
         if (beta != 0) {
             left += beta * GSP_TYPED(load_quad)(true, y, first);
             right += beta * GSP_TYPED(load_quad)(true, y, last);

@@ -47,7 +47,10 @@ GSP_INLINE bool GSP_TYPED(multiply_slice_by_row)(int32_t kind, bool careful, con
     const int64_t x_row = product->x_row, y_row = product->y_row, adjacent[4] = {0};
     const scalar *values = (const scalar *)p->values + (size_t)slice.step * LANES,
                  *x = (const scalar *)product->x + first + (kind == 0 ? slice.column : 0) * x_row;
-    GSP_TYPED(quad) sum[LANES] = {0}, all = {0};
+    GSP_TYPED(quad) sum[LANES], all = {0};
+    GSP_UNROLL
+    for (int lane = 0; lane < LANES; lane++)
+        sum[lane] = all;
     for (int64_t step = slice.step, end = p->slices.slice[s + 1].step; step < end; step++) {
         GSP_UNROLL
         for (int lane = 0; lane < LANES; lane++) {

@@ -142,12 +142,13 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
     }
 }
 
-/* For x and y by row, without pieces. 2^bits neighbouring threads share a lane and take a column each, so they read a
- * row of x together. A zero takes nothing from x, so padding needs no mending. */
+/* For x and y by row, without pieces. 2^bits neighbouring threads share a lane and take two columns each, so they read
+ * a row of x together. An odd last column is paired with the one before, which is not stored again. A zero takes
+ * nothing from x, so padding needs no mending. */
 template <typename T, int Block>
 __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed_across(gsp_packed p, gsp_product product, int bits) {
     constexpr int LANES = PACKED_LANES<T, Block>;
-    int c = static_cast<int>(threadIdx.x) & ((1 << bits) - 1);
+    int first = 2 * (static_cast<int>(threadIdx.x) & ((1 << bits) - 1)), c = first - (first + 1 == product.columns);
     for (int64_t n = thread_in_grid() >> bits; n < int64_t{p.slices.count} * LANES; n += threads_in_grid() >> bits) {
         int s = static_cast<int>(n / LANES), lane = static_cast<int>(n % LANES);
         gsp_slice slice = p.slices.slice[s];
@@ -155,25 +156,34 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed_across(gsp_pack
         if (row < 0 || c >= product.columns) continue;
         gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
         const T *value = static_cast<const T *>(p.values) + (Block == 1 ? slice.step : p.starts[s]) * LANES + lane;
-        T sum[Block] = {};
+        T sum[Block][2] = {};
         for (uint32_t step = slice.step, end = p.slices.slice[s + 1].step; step < end; step++) {
             auto mask = static_cast<uint32_t>(Block == 1 ? 1 : p.masks[step]);
             const T *x = static_cast<const T *>(product.x) + gsp_next_column(&columns) * Block * product.x_row + c;
             GSP_UNROLL
-            for (int j = 0; j < Block; j++, mask >>= Block) {
-                T factor = mask % (1U << Block) ? x[j * product.x_row] : 0;
+            for (int j = 0; j < Block; j++, mask >>= Block, x += product.x_row) {
+                if (mask % (1U << Block) == 0) continue;
+                T left = x[0], right = x[1];
                 GSP_UNROLL
                 for (int i = 0; i < Block; i++) {
                     if (!(mask >> i & 1)) continue;
-                    sum[i] += *value * (*value != 0 ? factor : 0);
+                    sum[i][0] += *value * (*value != 0 ? left : 0);
+                    sum[i][1] += *value * (*value != 0 ? right : 0);
                     value += LANES;
                 }
             }
         }
         GSP_UNROLL
-        for (int i = 0; i < Block; i++)
-            store(static_cast<T *>(product.y) + (row * Block + i) * product.y_row + c, sum[i], product.alpha,
-                  product.beta);
+        for (int i = 0; i < Block; i++) {
+            T *y = static_cast<T *>(product.y) + (row * Block + i) * product.y_row + c;
+            if (c == first && static_cast<T>(product.beta) == 0) { /* as one store */
+                y[0] = static_cast<T>(product.alpha) * sum[i][0];
+                y[1] = static_cast<T>(product.alpha) * sum[i][1];
+                continue;
+            }
+            if (c == first) store(y, sum[i][0], product.alpha, product.beta);
+            store(y + 1, sum[i][1], product.alpha, product.beta);
+        }
     }
 }
 
@@ -184,7 +194,7 @@ error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const 
         using T = decltype(zero);
         if (product.columns > 1 && gsp_product_is_by_row(&product))
             return with_block_size<GSP_MAX_BLOCK_BY_ROW>(packed.slices.block, [&](auto block) {
-                int bits = gsp_log2(static_cast<uint32_t>(product.columns - 1)) + 1;
+                int bits = gsp_log2(static_cast<uint32_t>(product.columns - 1));
                 return launch(multiply_packed_across<T, decltype(block)::value>,
                               int64_t{packed.slices.count} * packed.slices.lanes << bits, stream, packed, product,
                               bits);

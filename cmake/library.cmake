@@ -20,16 +20,18 @@ function(gsp_add_objects name)
   set(gsp_objects ${gsp_objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS src/core/*.c src/dense/*.c src/batch/*.c src/matrix/*.c src/io/*.c src/backends/cpu/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/core/*.c src/dense/*.c src/batch/*.c src/matrix/*.c src/io/*.c src/solve/*.c
+     src/backends/cpu/*.c)
 gsp_add_objects(gsp_common ${sources})
 target_include_directories(gsp_common SYSTEM PRIVATE ${GSP_CBLAS_INCLUDE_DIR})
 target_link_libraries(gsp_common PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
 target_compile_definitions(gsp_common PRIVATE GSP_VERSION_TEXT="${PROJECT_VERSION}")
 
 macro(gsp_add_simd_level level vector_bytes)
-  gsp_add_objects(gsp_${level} kernels/cpu/kernels.c)
+  gsp_add_objects(gsp_${level} kernels/cpu/kernels.c kernels/cpu/solve.c)
   target_compile_definitions(gsp_${level} PRIVATE GSP_SIMD=${level} GSP_VECTOR_BYTES=${vector_bytes})
-  target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast -fno-math-errno $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
+  target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast -fno-math-errno -fopenmp-simd
+                         $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>
                          $<$<C_COMPILER_ID:GNU>:-fno-code-hoisting>) # hoisting spills the packed kernels' indices
   # These two passes take a third of the compile time and gain no speed. The last flag is for clang-tidy.
   target_compile_options(gsp_${level} PRIVATE

@@ -41,7 +41,7 @@ foreach(source ${sources})
   add_executable(test.${name} ${source})
   target_link_libraries(test.${name} PRIVATE test_support)
   set(devices cpu)
-  if(name MATCHES "spmv|pitfalls|optimize|batch|dia") # the tests that reach the SIMD kernels
+  if(name MATCHES "spmv|pitfalls|optimize|batch|dia|incomplete|solver") # the tests that reach the SIMD kernels
     set(devices cpu:portable cpu:avx2 cpu:avx512)
   endif()
   foreach(device ${devices} ${gsp_gpu_backends})

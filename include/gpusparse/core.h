@@ -18,18 +18,21 @@ extern "C" {
 
 typedef enum gsp_status {
     GSP_OK = 0,
-    GSP_ERROR_ARGUMENT,    /* a null, a wrong shape, type or device, or overlapping views */
-    GSP_ERROR_PATTERN,     /* an index out of range, or row pointers that do not ascend */
-    GSP_ERROR_LIMIT,       /* a size beyond the library's limits, or a conversion that would explode */
-    GSP_ERROR_MEMORY,      /* host or device memory ran out */
-    GSP_ERROR_STATE,       /* not now: inside an open edit, or during a graph capture */
-    GSP_ERROR_NOT_BUILT,   /* this build lacks the back end, or code for this chip */
-    GSP_ERROR_NO_DRIVER,   /* the GPU's driver is missing */
-    GSP_ERROR_NO_DEVICE,   /* there is no such device */
-    GSP_ERROR_DEVICE,      /* the GPU runtime or the vendor's library failed */
-    GSP_ERROR_FILE,        /* a file cannot be opened, read or written */
-    GSP_ERROR_SYNTAX,      /* a file is not valid Matrix Market */
-    GSP_ERROR_UNSUPPORTED, /* valid, but beyond this library: complex values */
+    GSP_ERROR_ARGUMENT,      /* a null, a wrong shape, type or device, or overlapping views */
+    GSP_ERROR_PATTERN,       /* an index out of range, or row pointers that do not ascend */
+    GSP_ERROR_LIMIT,         /* a size beyond the library's limits, or a conversion that would explode */
+    GSP_ERROR_MEMORY,        /* host or device memory ran out */
+    GSP_ERROR_STATE,         /* not now: inside an open edit, or during a graph capture */
+    GSP_ERROR_NOT_BUILT,     /* this build lacks the back end, or code for this chip */
+    GSP_ERROR_NO_DRIVER,     /* the GPU's driver is missing */
+    GSP_ERROR_NO_DEVICE,     /* there is no such device */
+    GSP_ERROR_DEVICE,        /* the GPU runtime or the vendor's library failed */
+    GSP_ERROR_FILE,          /* a file cannot be opened, read or written */
+    GSP_ERROR_SYNTAX,        /* a file is not valid Matrix Market */
+    GSP_ERROR_UNSUPPORTED,   /* valid, but beyond this library: complex values */
+    GSP_ERROR_SINGULAR,      /* a block of a preconditioner or of a well cannot be factored */
+    GSP_ERROR_NOT_CONVERGED, /* a solve ended above its tolerance: its result says why */
+    GSP_ERROR_CALLBACK,      /* a callback of a solve failed, or the solve failed on another rank */
 } gsp_status;
 
 typedef enum gsp_type {

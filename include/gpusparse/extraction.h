@@ -30,6 +30,7 @@ typedef struct gsp_index_sets {
     const int32_t *col_ptr, *col_index; /* both NULL: the columns are the rows */
     int32_t index_base;
     gsp_memory memory;
+    gsp_op op; /* GSP_TRANSPOSE takes the blocks from the matrix's transpose */
     uint64_t reserved[4];
 } gsp_index_sets;
 

@@ -17,6 +17,9 @@
 #include "formats.h"
 #include "io.h"
 #include "matrix.h"
+#include "preconditioner.h"
 #include "products.h"
+#include "solver.h"
+#include "wells.h"
 
 #endif

@@ -8,6 +8,7 @@
 #include "common/extraction.h"
 #include "common/indices.h"
 #include "common/slicing.h"
+#include "common/solve.h"
 #include "common/spgemm.h"
 #include "common/tiles.h"
 #include "common/values.h"
@@ -41,7 +42,9 @@
     X(count_tiles, 40)                                                                                                 \
     X(list_tiles, 40)                                                                                                  \
     X(count_product_row, 500)                                                                                          \
-    X(list_product_row, 500)
+    X(list_product_row, 500)                                                                                           \
+    X(find_failed_item, 1)                                                                                             \
+    X(move_index, 4)
 
 #define GSP_VALUE_ITEMS(X)                                                                                             \
     X(combine_values, GSP_RUN_ELEMENTS / 2)                                                                            \
@@ -62,7 +65,13 @@
     X(scatter_entry, 10)                                                                                               \
     X(pad_diagonal, 1)                                                                                                 \
     X(multiply_diagonals, 10)                                                                                          \
-    X(join_pieces, 2)
+    X(join_pieces, 2)                                                                                                  \
+    X(move_vector, 2 * GSP_RUN_ELEMENTS)                                                                               \
+    X(keep_change, 16)                                                                                                 \
+    X(set_unit_side, 100)                                                                                              \
+    X(square_row, 50)                                                                                                  \
+    X(pick_growth, 1000)                                                                                               \
+    X(subtract_well_row, 8)
 
 #define GSP_ITEM_ID(name, cost) GSP_ITEM_##name,
 typedef enum gsp_item {

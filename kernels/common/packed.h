@@ -66,6 +66,7 @@ typedef struct gsp_pack_source {
     gsp_type type;
     gsp_rows rows, scalars; /* scalars.ptr is NULL unless the blocks were found */
     gsp_blocks blocks;
+    const void *other_values; /* a negative rows.source[k] names block ~rows.source[k] of these */
 } gsp_pack_source;
 
 GSP_INLINE int32_t gsp_lead_words(int32_t column, int32_t lanes) {

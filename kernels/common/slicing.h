@@ -1,5 +1,8 @@
 /* Items that lay out the packed form (packed.h) from a pattern with sorted rows. They run in the order given here,
- * with a sort of the rows by their keys after the first, and scans of the sizes after the first and the second. */
+ * with a sort of the rows by their keys after the first, and scans of the sizes after the first and the second.
+ *
+ * Triangular sweeps need a layout `in_order`: lane l of slice s is row s * lanes + l however long it is, and padding
+ * names only columns that the slice really depends on. */
 #ifndef GSP_KERNELS_SLICING_H
 #define GSP_KERNELS_SLICING_H
 
@@ -20,6 +23,7 @@ typedef struct {
     gsp_rows rows;
     gsp_slices slices;
     int32_t window, longest_lane;
+    bool in_order;
     int32_t *key;           /* per lane of the row slices */
     const int32_t *order;   /* the rows in the order of their keys */
     int32_t *pieces;        /* per row: how many; once scanned, the first */
@@ -39,11 +43,13 @@ GSP_INLINE int32_t gsp_longest_row(const gsp_rows *m, int32_t top, int32_t lanes
 }
 
 /* Whether the rows from `top` lie on the diagonals of their longest, with little padding and no lane outside x. */
-GSP_INLINE bool gsp_rows_are_diagonal(const gsp_rows *m, int32_t top, int32_t lanes, int32_t longest_lane) {
+GSP_INLINE bool gsp_rows_are_diagonal(const rank_rows_args *a, int32_t top) {
+    const gsp_rows *m = &a->rows;
+    int32_t lanes = a->slices.lanes, eighths_full = a->in_order ? 8 : 7;
     if ((int64_t)top + lanes > m->rows) return false;
     int32_t model = gsp_longest_row(m, top, lanes), steps = gsp_row_length(m, model);
     if (steps == 0) return true;
-    if (steps > longest_lane || 8 * (m->ptr[top + lanes] - m->ptr[top]) < 7 * steps * lanes) return false;
+    if (steps > a->longest_lane || 8 * (m->ptr[top + lanes] - m->ptr[top]) < eighths_full * steps * lanes) return false;
     const int32_t *model_col = m->index + m->ptr[model];
     if (model_col[0] < model - top || (int64_t)model_col[steps - 1] - (model - top) + lanes > m->cols) return false;
     for (int32_t row = top; row < top + lanes; row++) {
@@ -57,13 +63,15 @@ GSP_INLINE bool gsp_rows_are_diagonal(const gsp_rows *m, int32_t top, int32_t la
 
 /* Gives keys to `lanes` consecutive rows, and counts the pieces of the long ones. */
 GSP_INLINE void rank_rows(const rank_rows_args *a, int64_t group) {
-    int32_t lanes = a->slices.lanes, top = (int32_t)group * lanes, window = top / a->window;
-    bool diagonal = gsp_rows_are_diagonal(&a->rows, top, lanes, a->longest_lane);
+    int32_t lanes = a->slices.lanes, top = (int32_t)group * lanes, window = a->in_order ? 0 : top / a->window;
+    bool diagonal = gsp_rows_are_diagonal(a, top);
     int32_t steps = diagonal ? gsp_row_length(&a->rows, gsp_longest_row(&a->rows, top, lanes)) : 0;
     for (int32_t row = top; row < top + lanes; row++) {
         int32_t length = row < a->rows.rows ? gsp_row_length(&a->rows, row) : 0;
-        int32_t rank = diagonal ? GSP_RANK_EMPTY_DIAGONAL - steps : GSP_RANK_EMPTY_ROW - length;
-        a->pieces[row] = length > a->longest_lane ? (int32_t)gsp_divide_up(length, a->slices.piece_entries) : 0;
+        int32_t rank = diagonal ? GSP_RANK_EMPTY_DIAGONAL - steps
+                                : GSP_RANK_EMPTY_ROW - (int32_t)gsp_min(length, GSP_LONGEST_LANE);
+        a->pieces[row] =
+            length > a->longest_lane && !a->in_order ? (int32_t)gsp_divide_up(length, a->slices.piece_entries) : 0;
         if (a->pieces[row] || row >= a->rows.rows) rank = GSP_RANK_EMPTY_LANE;
         if (a->pieces[row] > 1) gsp_atomic_min(a->first_split_row, (uint32_t)row);
         a->key[row] = window * GSP_RANKS + rank;
@@ -94,7 +102,8 @@ GSP_INLINE void measure_slice(const measure_slice_args *a, int64_t s) {
         steps = GSP_RANK_EMPTY_DIAGONAL - gsp_rank_at(a, s * lanes);
     } else {
         slice.row = (int32_t)s * lanes / a->window * a->window;
-        for (int64_t at = s * lanes; at < (s + 1) * lanes && gsp_rank_at(a, at) < GSP_RANK_EMPTY_ROW; at++) {
+        for (int64_t at = s * lanes; at < (s + 1) * lanes; at++) {
+            if (gsp_rank_at(a, at) >= GSP_RANK_EMPTY_ROW) continue;
             int32_t row = a->order[at];
             steps = gsp_max(steps, gsp_row_length(m, row));
             left = gsp_min(left, m->index[m->ptr[row]]);
@@ -142,7 +151,7 @@ GSP_INLINE void index_lane(const index_lane_args *a, int64_t i) {
     uint32_t *words = m->words + slice.word + gsp_lead_words(slice.column, m->lanes);
     gsp_lane_walk walk = gsp_walk_lane(m, &a->rows, s, lane);
     int64_t lanes = m->lanes, end = (m->slice[s + 1].step - slice.step) * lanes, at = lane;
-    int32_t col = (int32_t)gsp_max(slice.column, 0);
+    int32_t col = a->in_order && at < end ? a->rows.index[a->rows.ptr[slice.row]] : (int32_t)gsp_max(slice.column, 0);
     for (int64_t k = walk.next; at < end; at += lanes, k += walk.stride) {
         if (k < walk.end) col = a->rows.index[k];
         if (slice.column == GSP_SLICE_FAR)

@@ -28,10 +28,15 @@ GSP_INLINE void GSP_TYPED(gsp_fetch_band_row)(const gsp_pack_source *source, gsp
     band->next[i] = (int32_t)k;
 }
 
+GSP_INLINE const scalar *GSP_TYPED(gsp_stored_block)(const gsp_pack_source *source, int64_t k, int size) {
+    int64_t stored = source->rows.source ? source->rows.source[k] : k;
+    return (const scalar *)(stored < 0 ? source->other_values : source->blocks.values) +
+           (stored < 0 ? ~stored : stored) * size * size;
+}
+
 /* Copies entry k of a pack source, or zeros for k < 0. Element e, by column, goes to to[e * stride]. */
 GSP_INLINE void GSP_TYPED(gsp_fetch_block)(const gsp_pack_source *source, gsp_band_walk *band, int64_t k, int size,
                                            scalar *to, int64_t stride) {
-    const scalar *values = (const scalar *)source->blocks.values;
     int elements = size * size;
     if (k < 0) {
         GSP_UNROLL
@@ -42,7 +47,7 @@ GSP_INLINE void GSP_TYPED(gsp_fetch_block)(const gsp_pack_source *source, gsp_ba
         for (int i = 0; i < size; i++)
             GSP_TYPED(gsp_fetch_band_row)(source, band, i, source->rows.index[k] * size, size, to, stride);
     } else {
-        values += (source->rows.source ? source->rows.source[k] : k) * elements;
+        const scalar *values = GSP_TYPED(gsp_stored_block)(source, k, size);
         if (size == 1 || source->blocks.row_stride == 1) {
             GSP_UNROLL
             for (int e = 0; e < elements; e++)

@@ -92,18 +92,6 @@ GSP_INLINE void CELL(swap_lines)(gsp_team team, cell *a, int across, int along, 
 #include "common/factor.inc"
 #undef cell
 
-/* The reverse of gather_pair. */
-GSP_INLINE void GSP_TYPED(scatter_pair)(scalar *x, const size_t *at, vector first, vector second) {
-#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
-    _mm256_storeu2_m128d(x + at[2], x + at[0], _mm256_unpacklo_pd(first, second));
-    _mm256_storeu2_m128d(x + at[3], x + at[1], _mm256_unpackhi_pd(first, second));
-#else
-    GSP_UNROLL
-    for (int lane = 0; lane < WIDTH; lane++)
-        x[at[lane]] = first[lane], x[at[lane] + 1] = second[lane];
-#endif
-}
-
 /* Moves elements `begin` to `end` - 1 of a column between the items and the cells, two at a time. */
 GSP_INLINE void GSP_TYPED(move_cells)(bool back, vector *cells, scalar *x, const size_t *at, int begin, int end) {
     if ((end - begin) % 2) {

@@ -1,5 +1,6 @@
 /* All the kernels, for one scalar type. */
 #include "cpu/simd.inc"
+#include "cpu/slice_sums.inc"
 
 #include "cpu/multiply_columns.inc"
 #include "cpu/multiply_dia.inc"

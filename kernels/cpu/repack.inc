@@ -14,26 +14,64 @@ GSP_INLINE void GSP_TYPED(fill_slice)(int block, const gsp_slices *m, const gsp_
     }
 }
 
-/* Closes up the lines that are not all zero, and returns how many there are. */
+/* The same for blocks that are stored as such, whose lines can be gathered in registers. */
+GSP_INLINE void GSP_TYPED(gather_slice)(int block, const gsp_slices *m, const gsp_pack_source *source, int32_t s,
+                                        int64_t steps, scalar *lines) {
+    enum {
+        AHEAD = 48 /* a map may take the entries from anywhere */
+    };
+    static const scalar padding[GSP_MAX_PACKED_BLOCK * GSP_MAX_PACKED_BLOCK];
+    gsp_lane_walk walks[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+        walks[lane] = gsp_walk_lane(m, &source->rows, s, lane);
+    for (int64_t step = 0; step < steps; step++) {
+        const scalar *blocks[LANES];
+        for (int lane = 0; lane < LANES; lane++) {
+            int64_t k = gsp_walk_step(&walks[lane], &source->rows);
+            blocks[lane] = k < 0 ? padding : GSP_TYPED(gsp_stored_block)(source, k, block);
+            if (k >= 0 && k + AHEAD < source->rows.count)
+                GSP_TYPED(prefetch_block)(GSP_TYPED(gsp_stored_block)(source, k + AHEAD, block), block);
+        }
+#pragma GCC unroll 1
+        for (ptrdiff_t j = 0; j < block; j++)
+            for (ptrdiff_t i = 0, at = j * source->blocks.col_stride; i < block; i++, at += source->blocks.row_stride) {
+                GSP_UNROLL
+                for (int part = 0; part < PARTS; part++, lines += WIDTH) {
+                    vector v = {0};
+                    GSP_UNROLL
+                    for (int lane = 0; lane < WIDTH; lane++)
+                        v[lane] = blocks[part * WIDTH + lane][at];
+                    GSP_TYPED(store)(lines, v);
+                }
+            }
+    }
+}
+
+/* Closes up the lines that are not all zero, and returns how many there are. The mask comes first: a store whose
+ * address depended on the line before would hold up the loads after it. */
 GSP_INLINE int64_t GSP_TYPED(drop_zero_lines)(int block, scalar *lines, int64_t steps, uint64_t *masks) {
-    int64_t kept = 0;
-    const scalar *from = lines;
     for (int64_t step = 0; step < steps; step++) {
         uint64_t mask = 0;
-        for (int e = 0; e < block * block; e++, from += LANES) {
+        for (int e = 0; e < block * block; e++) {
             GSP_TYPED(truths) nonzero = {0};
             GSP_UNROLL
-            for (int part = 0; part < PARTS; part++) {
-                vector v = GSP_TYPED(load)(from + part * WIDTH);
-                GSP_TYPED(store)(lines + kept * LANES + part * WIDTH, v);
-                nonzero |= (GSP_TYPED(truths))(v != 0);
-            }
-            bool keep = GSP_TYPED(any)(nonzero);
-            mask |= (uint64_t)keep << e;
-            kept += keep;
+            for (int part = 0; part < PARTS; part++)
+                nonzero |= (GSP_TYPED(truths))(
+                    GSP_TYPED(load)(lines + (step * block * block + e) * LANES + part * WIDTH) != 0);
+            mask |= (uint64_t)GSP_TYPED(any)(nonzero) << e;
         }
         masks[step] = mask;
     }
+    int64_t kept = 0, step = 0;
+    for (; step < steps && masks[step] == gsp_full_mask(block); step++)
+        kept += block * block;
+    for (; step < steps; step++)
+        for (uint64_t mask = masks[step]; mask; mask &= mask - 1, kept++) {
+            const scalar *from = lines + (step * block * block + __builtin_ctzll(mask)) * LANES;
+            GSP_UNROLL
+            for (int part = 0; part < PARTS; part++)
+                GSP_TYPED(store)(lines + kept * LANES + part * WIDTH, GSP_TYPED(load)(from + part * WIDTH));
+        }
     return kept;
 }
 
@@ -49,7 +87,10 @@ GSP_INLINE void GSP_TYPED(repack_slices)(int block, const gsp_packed_task *task,
             memset((scalar *)p.values + line++ * LANES, 0, GSP_LINE_BYTES);
         }
         scalar *lines = (scalar *)p.values + line * LANES;
-        GSP_TYPED(fill_slice)(block, &p.slices, &source, (int32_t)s, steps, lines);
+        if (block > 1 && !source.scalars.ptr)
+            GSP_TYPED(gather_slice)(block, &p.slices, &source, (int32_t)s, steps, lines);
+        else
+            GSP_TYPED(fill_slice)(block, &p.slices, &source, (int32_t)s, steps, lines);
         if (block == 1) continue;
         p.starts[s] = line;
         line += GSP_TYPED(drop_zero_lines)(block, lines, steps, p.masks + step);

@@ -51,6 +51,24 @@ GSP_INLINE void GSP_TYPED(gather_pair)(const scalar *x, const size_t *at, vector
 #endif
 }
 
+/* The reverse of gather_pair. */
+GSP_INLINE void GSP_TYPED(scatter_pair)(scalar *x, const size_t *at, vector first, vector second) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
+    _mm256_storeu2_m128d(x + at[2], x + at[0], _mm256_unpacklo_pd(first, second));
+    _mm256_storeu2_m128d(x + at[3], x + at[1], _mm256_unpackhi_pd(first, second));
+#else
+    GSP_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        x[at[lane]] = first[lane], x[at[lane] + 1] = second[lane];
+#endif
+}
+
+GSP_INLINE void GSP_TYPED(prefetch_block)(const scalar *values, int block) {
+    for (int e = 0; e < block * block - 1; e += LANES)
+        __builtin_prefetch(values + e);
+    __builtin_prefetch(values + block * block - 1);
+}
+
 /* Whether a comparison holds in any lane. */
 typedef int32_t GSP_TYPED(truths) __attribute__((vector_size(GSP_VECTOR_BYTES)));
 GSP_INLINE bool GSP_TYPED(any)(GSP_TYPED(truths) truths) {

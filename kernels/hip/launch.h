@@ -4,7 +4,9 @@
 
 #include "hip/team.h"
 
+#include "common/incomplete.h"
 #include "common/items.h"
+#include "common/pass.h"
 
 #include <type_traits>
 
@@ -97,6 +99,9 @@ error_t launch_repack(stream_t stream, const gsp_packed &packed, const gsp_pack_
 error_t launch_gemm(stream_t stream, const gsp_gemm &gemm);
 error_t launch_multiply_tiles(stream_t stream, const gsp_tile_product &product);
 error_t launch_batch(stream_t stream, const gsp_batch_job &job);
+error_t launch_pass(stream_t stream, const gsp_pass &pass);
+error_t launch_factor(stream_t stream, const gsp_schedule &schedule, const gsp_factoring &factoring);
+error_t launch_sweep(stream_t stream, const gsp_schedule &schedule, const gsp_sweep &sweep);
 
 } // namespace GSP_GPU
 #endif

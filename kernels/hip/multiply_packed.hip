@@ -4,88 +4,12 @@
  * lines together. Only the threads of a piece exchange anything: their sums, at the end. With several columns a
  * thread takes four; for eight, two neighbouring groups take the same slices, and the second finds them in the cache.
  */
-#include "hip/launch.h"
+#include "hip/lane_sums.h"
 
 namespace GSP_GPU {
 namespace {
 
 constexpr int COLUMNS_AT_ONCE = 4;
-
-/* The columns of x from `first`. Those beyond the product's repeat its last, and are not stored. */
-template <typename T, int Columns>
-struct columns_of_x {
-    const T *column[Columns];
-
-    __device__ columns_of_x(const gsp_product &product, int first) {
-        GSP_UNROLL
-        for (int c = 0; c < Columns; c++)
-            column[c] = static_cast<const T *>(product.x) +
-                        (Columns == 1 ? 0 : gsp_min(first + c, product.columns - 1) * product.x_col);
-    }
-};
-
-template <typename T, int Columns>
-__device__ __forceinline__ void sum_scalar_steps(const T *value, gsp_lane_columns columns, uint32_t steps,
-                                                 const columns_of_x<T, Columns> &x, T (&sum)[Columns]) {
-    constexpr int LANES = PACKED_LANES<T, 1>, BATCH = 4;
-    for (; steps >= BATCH; steps -= BATCH, value += BATCH * LANES) { /* several loads in flight */
-        T a[BATCH];
-        uint32_t j[BATCH];
-        GSP_UNROLL
-        for (int n = 0; n < BATCH; n++)
-            a[n] = value[n * LANES], j[n] = gsp_next_column(&columns);
-        GSP_UNROLL
-        for (int n = 0; n < BATCH * Columns; n++)
-            sum[n % Columns] += a[n / Columns] * x.column[n % Columns][j[n / Columns]];
-    }
-    for (; steps > 0; steps--, value += LANES) {
-        uint32_t j = gsp_next_column(&columns);
-        GSP_UNROLL
-        for (int c = 0; c < Columns; c++)
-            sum[c] += *value * x.column[c][j];
-    }
-}
-
-/* Reads a lane's part of the stored lines, and of the run's line of zeros in place of the others. That takes no branch,
- * although the slices of a wave have different masks. */
-template <typename T, int Block>
-struct line_reader {
-    const char *zeros;
-    uint32_t offset;
-
-    __device__ line_reader(const gsp_packed &p, int group, int s, int lane) {
-        constexpr int SLICES = GROUP_THREADS / PACKED_LANES<T, Block>;
-        static_assert(GSP_RUN_SLICES % SLICES == 0, "a group lies within a run, so its threads share one base address");
-        int64_t first = gsp_run_zero_line(&p.slices, group * SLICES, Block);
-        zeros = static_cast<const char *>(p.values) + first * GSP_LINE_BYTES;
-        offset = static_cast<uint32_t>((p.starts[s] - first) * GSP_LINE_BYTES + lane * sizeof(T));
-    }
-
-    __device__ T next(uint32_t mask, int bit) {
-        int32_t stored = static_cast<int32_t>(mask << (31 - bit)) >> 31; /* all ones, or none */
-        T value = *reinterpret_cast<const T *>(zeros + (offset & stored));
-        offset -= stored * GSP_LINE_BYTES;
-        return value;
-    }
-};
-
-/* sum[c * Block + i] is row i of column c. */
-template <typename T, int Block, int Columns>
-__device__ __forceinline__ void sum_block_steps(line_reader<T, Block> lines, const uint64_t *masks,
-                                                gsp_lane_columns columns, uint32_t steps,
-                                                const columns_of_x<T, Columns> &x, T (&sum)[Columns * Block]) {
-    for (const uint64_t *end = masks + steps; masks < end; masks++) {
-        uint64_t mask = *masks;
-        uint32_t left = gsp_next_column(&columns) * Block;
-        GSP_UNROLL
-        for (int e = 0; e < Block * Block; e++) {
-            T a = lines.next(static_cast<uint32_t>(mask >> e / 32 * 32), e % 32);
-            GSP_UNROLL
-            for (int c = 0; c < Columns; c++)
-                sum[c * Block + e % Block] += a * (x.column[c] + left)[e / Block];
-        }
-    }
-}
 
 /* Forms one column's sums again, without the zeros. It is rare, so it stays a loop. */
 template <typename T, int Block>
@@ -121,7 +45,8 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
     if constexpr (Block == 1)
         sum_scalar_steps(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x, sum);
     else
-        sum_block_steps<T, Block, Columns>({p, group, s, lane}, p.masks + slice.step, columns, steps, x, sum);
+        sum_block_steps<T, Block, Columns>({p, first_slice_of_group<T, Block>(group), s, lane}, p.masks + slice.step,
+                                           columns, steps, x, sum);
 
     GSP_UNROLL
     for (int c = 0; c < Columns; c++) {

@@ -3,15 +3,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-static gsp_status upload(gsp_pool *pool, const void *host, int64_t count, size_t element_bytes, void *pointer) {
-    void *device;
-    GSP_TRY(gsp_pool_allocate(pool, count, element_bytes, &device));
-    memcpy(pointer, &device, sizeof device);
-    GSP_TRY(gsp_copy_bytes(pool->context, device, host, count * (int64_t)element_bytes));
-    return pool->context->backend->wait(pool->context);
-}
 
 gsp_status gsp_shapes_make(gsp_pool *pool, int64_t count, const int32_t *pairs, gsp_shapes *shapes) {
     gsp_context *context = pool->context;
@@ -33,8 +24,8 @@ gsp_status gsp_shapes_make(gsp_pool *pool, int64_t count, const int32_t *pairs, 
         col_offsets[i + 1] = s->cols += cols;
     }
     s->device.count = (int32_t)count;
-    GSP_TRY(upload(pool, s->host, 2 * count, sizeof *s->host, &s->device.shapes));
-    GSP_TRY(upload(pool, offsets, 3 * (count + 1), sizeof *offsets, &s->device.offsets));
+    GSP_TRY(GSP_UPLOAD(pool, s->host, 2 * count, &s->device.shapes));
+    GSP_TRY(GSP_UPLOAD(pool, offsets, 3 * (count + 1), &s->device.offsets));
     s->device.row_offsets = s->device.offsets + count + 1;
     s->device.col_offsets = s->device.row_offsets + count + 1;
     return GSP_OK;
@@ -82,7 +73,7 @@ static gsp_status order_items(gsp_batch *batch, int32_t *order) {
         next[key + 1] += next[key];
     for (int64_t i = 0; i < s->device.count; i++)
         order[next[sort_key(s->host + 2 * i)]++] = (int32_t)i;
-    GSP_TRY(upload(&batch->pool, order, s->device.count, sizeof *order, &batch->order));
+    GSP_TRY(GSP_UPLOAD(&batch->pool, order, s->device.count, &batch->order));
     GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->statuses));
     GSP_TRY(GSP_ALLOCATE(&batch->pool, s->device.count, &batch->holds));
     GSP_TRY(GSP_RUN(batch->pool.context, forget_factors, s->device.count, .statuses = batch->statuses,

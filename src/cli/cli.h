@@ -12,7 +12,8 @@ enum {
 
 typedef struct options {
     const char *input, *second_input;
-    const char *output, *x, *backend;
+    const char *output, *x, *rhs, *backend;
+    gsp_solver_options solver;
     gsp_format format;
     int block, repeat, size;
     bool transpose, use_float, no_optimize, ignore_blocks;
@@ -22,12 +23,13 @@ typedef struct options {
 typedef struct session {
     gsp_context *context;
     gsp_matrix *matrix, *second, *converted;
-    gsp_dense x, y, host;
+    gsp_solver *solver;
+    gsp_dense x, y;
 } session;
 
 /* Commands return whether they succeeded, having said why not. */
 typedef bool command_function(const options *o, session *s);
-command_function run_devices, run_info, run_spy, run_convert, run_multiply, run_spmv;
+command_function run_devices, run_info, run_spy, run_convert, run_multiply, run_spmv, run_solve;
 
 typedef struct command {
     const char *name;
@@ -56,10 +58,24 @@ bool succeeded(gsp_status status);
 /* Opens `device` and reads the input into s->matrix, as the options say. */
 bool load_matrix(const options *o, const char *device, session *s);
 bool load_second_matrix(const options *o, session *s);
-bool load_dense(const options *o, const char *path, session *s, gsp_dense *dense);
+
+/* Reads the columns of `name`, which must have `rows` rows, onto the device; or without a path makes one of ones. */
+bool load_columns(const options *o, const char *name, const char *path, int64_t rows, session *s, gsp_dense *dense);
 
 /* Where a command's report goes: standard output, unless its result does. */
 FILE *report_stream(const options *o);
+
+/* Prints the lines that name the back end and s->matrix. */
+bool report_matrix(const options *o, const session *s);
+
+/* One line on a terminal, rewritten a few times a second at most. */
+typedef struct progress {
+    double next_time;
+    int width;
+} progress;
+progress begin_progress(void);
+__attribute__((format(printf, 2, 3))) void show_progress(progress *p, const char *format, ...);
+void end_progress(const progress *p);
 
 double seconds_now(void);
 

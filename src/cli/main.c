@@ -17,6 +17,8 @@ static const command commands[] = {
      "Compute the sparse matrix C = A B."},
     {"spmv", run_spmv, 1, false, "xobfktFnr", "A.mtx [OPTION...]",
      "Compute y = A x, and show the path taken, the time and the bandwidth."},
+    {"solve", run_solve, 1, false, "RobkFmpTi", "A.mtx [OPTION...]",
+     "Solve A x = b, and show the outcome, the iterations and the time of each phase."},
 };
 enum {
     COMMAND_COUNT = sizeof commands / sizeof *commands
@@ -40,7 +42,7 @@ static bool run_command(const command *c, int argc, char **argv) {
     bool done = c->run(&o, &s);
     gsp_dense_destroy(&s.x);
     gsp_dense_destroy(&s.y);
-    gsp_dense_destroy(&s.host);
+    gsp_solver_destroy(s.solver);
     gsp_matrix_destroy(s.converted);
     gsp_matrix_destroy(s.second);
     gsp_matrix_destroy(s.matrix);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@ static const struct {
     const char *name, *argument, *help;
 } known[] = {
     {'x', "x", "X.mtx", "x, with one column or several (default: ones)"},
+    {'R', "rhs", "B.mtx", "b, with one column or several (default: ones)"},
     {'o', "output", "FILE", "where to write the result, or - for standard output; also -o"},
     {'b', "backend", "NAME", "cpu, hip or cuda, or a device such as hip:1 (default: a GPU if there is one)"},
     {'f', "format", "NAME", "csr, coo, bsr, dia or dense (default: bsr if the file declares blocks)"},
@@ -23,6 +25,10 @@ static const struct {
     {'n', "no-optimize", NULL, "multiply the matrix as uploaded, without packing it"},
     {'r', "repeat", "N", "run the product N times, and show the mean time (default: 1)"},
     {'s', "size", "N", "pixels along the longer side, up to 8192 (default: 800)"},
+    {'m', "method", "NAME", "cg, bicgstab or gmres (default: bicgstab)"},
+    {'p', "precond", "NAME", "none, jacobi, ilu0, dilu, spai or fsai (default: ilu0)"},
+    {'T', "tol", "T", "the relative residual to reach (default: 1e-6, or 1e-4 with --float)"},
+    {'i', "max-iterations", "N", "give up after N iterations (default: 1000)"},
     {'h', "help", NULL, "show this help"},
 };
 enum {
@@ -36,7 +42,7 @@ void print_command_help(const command *c) {
     printf("gpusparse %s%s%s\n  %s\n", c->name, *c->usage ? " " : "", c->usage, c->summary);
     for (int i = 0; i < KNOWN_COUNT; i++)
         if (strchr(c->letters, known[i].letter))
-            printf("    --%s %-*s %s\n", known[i].name, 14 - (int)strlen(known[i].name),
+            printf("    --%s %-*s %s\n", known[i].name, 16 - (int)strlen(known[i].name),
                    known[i].argument ? known[i].argument : "", known[i].help);
 }
 
@@ -66,9 +72,34 @@ static gsp_format parse_format(const command *c, const char *text) {
     exit_with_usage(c, "--format takes csr, coo, bsr, dia or dense, not \"%s\"", text);
 }
 
+static gsp_method parse_method(const command *c, const char *text) {
+    for (gsp_method method = GSP_BICGSTAB; method <= GSP_GMRES; method++)
+        if (strcmp(text, gsp_method_name(method)) == 0) return method;
+    exit_with_usage(c, "--method takes cg, bicgstab or gmres, not \"%s\"", text);
+}
+
+static gsp_preconditioner_kind parse_preconditioner(const command *c, const char *text) {
+    for (gsp_preconditioner_kind kind = GSP_PRECONDITION_NONE; kind <= GSP_PRECONDITION_FSAI; kind++)
+        if (strcmp(text, gsp_preconditioner_name(kind)) == 0) return kind;
+    exit_with_usage(c, "--precond takes none, jacobi, ilu0, dilu, spai or fsai, not \"%s\"", text);
+}
+
+static double parse_tolerance(const command *c, const char *text) {
+    char *end;
+    double tolerance = strtod(text, &end);
+    if (*end || !(tolerance > 0) || isinf(tolerance))
+        exit_with_usage(c, "--tol takes a number above 0, not \"%s\"", text);
+    return tolerance;
+}
+
 static void take_option(const command *c, int letter, const char *argument, options *o) {
     if (letter == 'x') o->x = argument;
     if (letter == 'o') o->output = strcmp(argument, "-") == 0 ? "/dev/stdout" : argument;
+    if (letter == 'R') o->rhs = argument;
+    if (letter == 'm') o->solver.method = parse_method(c, argument);
+    if (letter == 'p') o->solver.preconditioner.kind = parse_preconditioner(c, argument);
+    if (letter == 'T') o->solver.tolerance = parse_tolerance(c, argument);
+    if (letter == 'i') o->solver.max_iterations = parse_count(c, "max-iterations", argument, INT_MAX);
     if (letter == 'b') o->backend = argument;
     if (letter == 'f') o->format = parse_format(c, argument);
     if (letter == 'k') o->block = parse_count(c, "block", argument, LARGEST_BLOCK);

@@ -1,10 +1,13 @@
 /* Messages and quantities for people. */
 #include "cli/cli.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 bool complain(const char *format, ...) {
     va_list arguments;
@@ -22,6 +25,40 @@ bool succeeded(gsp_status status) {
 
 FILE *report_stream(const options *o) {
     return o->output && strcmp(o->output, "/dev/stdout") == 0 ? stderr : stdout;
+}
+
+bool report_matrix(const options *o, const session *s) {
+    FILE *out = report_stream(o);
+    gsp_device_info device;
+    gsp_matrix_info info;
+    CHECK(gsp_context_get_info(s->context, &device));
+    CHECK(gsp_matrix_get_info(s->matrix, &info));
+    fprintf(out, "back end:  %s (%s, %s)\n", device.backend, device.name, device.chip);
+    fprintf(out, "matrix:    %" PRId64 " x %" PRId64 ", %s", info.rows, info.cols, gsp_format_name(info.format));
+    if (info.format == GSP_FORMAT_BSR) fprintf(out, " with blocks of %d", info.block_size);
+    fprintf(out, ", %" PRId64 " %s values, %s on the device\n", info.value_count, o->use_float ? "float" : "double",
+            format_bytes((double)info.total_bytes).text);
+    return true;
+}
+
+static const double SECONDS_BETWEEN_REPORTS = 0.1;
+
+progress begin_progress(void) {
+    return (progress){isatty(STDERR_FILENO) ? seconds_now() + SECONDS_BETWEEN_REPORTS : INFINITY, 0};
+}
+
+void show_progress(progress *p, const char *format, ...) {
+    if (seconds_now() < p->next_time) return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputc('\r', stderr);
+    int width = vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    *p = (progress){seconds_now() + SECONDS_BETWEEN_REPORTS, width > p->width ? width : p->width};
+}
+
+void end_progress(const progress *p) {
+    if (p->width > 0) fprintf(stderr, "\r%*s\r", p->width, "");
 }
 
 double seconds_now(void) {

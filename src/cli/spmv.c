@@ -1,32 +1,12 @@
 /* The command spmv. */
 #include "cli/cli.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-static bool make_ones(session *s, gsp_type type, int64_t length) {
-    CHECK(gsp_dense_create(s->context, type, GSP_HOST, length, 1, &s->host));
-    for (int64_t i = 0; i < length; i++)
-        if (type == GSP_FLOAT)
-            ((float *)s->host.data)[i] = 1;
-        else
-            ((double *)s->host.data)[i] = 1;
-    CHECK(gsp_dense_create(s->context, type, GSP_DEVICE, length, 1, &s->x));
-    CHECK(gsp_dense_copy(s->context, s->host, s->x));
-    gsp_dense_destroy(&s->host);
-    return true;
-}
-
 static bool make_vectors(const options *o, session *s, const gsp_matrix_info *info) {
     int64_t x_rows = o->transpose ? info->rows : info->cols, y_rows = o->transpose ? info->cols : info->rows;
-    if (!(o->x ? load_dense(o, o->x, s, &s->x) : make_ones(s, info->type, x_rows))) return false;
-    if (s->x.rows == 1 && s->x.cols == x_rows) { /* a vector saved as a row */
-        s->x.rows = s->x.ld = x_rows;
-        s->x.cols = 1;
-    }
-    if (s->x.rows != x_rows)
-        return complain("%s: x has %" PRId64 " rows, but the product needs %" PRId64, o->x, s->x.rows, x_rows);
+    if (!load_columns(o, "x", o->x, x_rows, s, &s->x)) return false;
     return succeeded(gsp_dense_create(s->context, info->type, GSP_DEVICE, y_rows, s->x.cols, &s->y));
 }
 
@@ -47,11 +27,7 @@ static bool report(const options *o, const session *s, double optimize_seconds, 
     gsp_matrix_info info;
     CHECK(gsp_context_get_info(s->context, &device));
     CHECK(gsp_matrix_get_info(s->matrix, &info));
-    fprintf(out, "back end:  %s (%s, %s)\n", device.backend, device.name, device.chip);
-    fprintf(out, "matrix:    %" PRId64 " x %" PRId64 ", %s", info.rows, info.cols, gsp_format_name(info.format));
-    if (info.format == GSP_FORMAT_BSR) fprintf(out, " with blocks of %d", info.block_size);
-    fprintf(out, ", %" PRId64 " %s values, %s on the device\n", info.value_count, o->use_float ? "float" : "double",
-            format_bytes((double)info.total_bytes).text);
+    if (!report_matrix(o, s)) return false;
     print_path(out, &device, &info, o->transpose ? GSP_TRANSPOSE : GSP_NORMAL);
     if (!o->no_optimize) fprintf(out, "optimise:  %s\n", format_seconds(optimize_seconds).text);
     fprintf(out, "time:      %s a product, over %d\n", format_seconds(product_seconds).text, o->repeat);

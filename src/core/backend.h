@@ -4,7 +4,9 @@
 #define GSP_CORE_BACKEND_H
 
 #include "common/batch.h"
+#include "common/incomplete.h"
 #include "common/items.h"
+#include "common/pass.h"
 #include "gpusparse/core.h"
 
 #ifdef __cplusplus
@@ -85,6 +87,11 @@ typedef struct gsp_backend {
     gsp_status (*gemm)(gsp_context *context, const gsp_gemm *gemm);
     gsp_status (*multiply_tiles)(gsp_context *context, const gsp_tile_product *product);
     gsp_status (*run_batch)(gsp_context *context, const gsp_batch_job *job);
+
+    /* `schedule` is that of the vectors' rows, or NULL. */
+    gsp_status (*run_pass)(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass);
+    gsp_status (*factor)(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring);
+    gsp_status (*sweep)(gsp_context *context, const gsp_schedule *schedule, const gsp_sweep *sweep);
 } gsp_backend;
 
 const gsp_backend *gsp_cpu_backend(void);

@@ -73,6 +73,10 @@ gsp_status gsp_fetch(gsp_context *context, void *host, const void *device, int64
 gsp_status gsp_fill_bytes(gsp_context *context, void *data, int byte, int64_t bytes);
 gsp_status gsp_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
 
+/* Allocates a copy of a host array; see gsp_pool_allocate. Waits. */
+gsp_status gsp_pool_upload(gsp_pool *pool, const void *host, int64_t count, size_t element_bytes, void *pointer);
+#define GSP_UPLOAD(pool, host, count, pointer) gsp_pool_upload(pool, host, count, sizeof **(pointer), pointer)
+
 /* Runs an item of items.h `count` times, with the fields of its arguments given as designated initialisers. */
 #define GSP_RUN_TYPED(context, item, type, count, ...)                                                                 \
     gsp_run(context, GSP_ITEM_##item, type, count, &(const item##_args){__VA_ARGS__})

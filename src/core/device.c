@@ -2,6 +2,7 @@
 #include "core/context.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 size_t gsp_type_bytes(gsp_type type) {
 #define BYTES(tag, scalar) [tag] = sizeof(scalar),
@@ -67,6 +68,14 @@ gsp_status gsp_fetch(gsp_context *context, void *host, const void *device, int64
     GSP_TRY(gsp_check_may_wait(context));
     GSP_TRY(gsp_copy_bytes(context, host, device, bytes));
     return context->backend->wait(context);
+}
+
+gsp_status gsp_pool_upload(gsp_pool *pool, const void *host, int64_t count, size_t element_bytes, void *pointer) {
+    void *device;
+    GSP_TRY(gsp_pool_allocate(pool, count, element_bytes, &device));
+    memcpy(pointer, &device, sizeof device);
+    GSP_TRY(gsp_copy_bytes(pool->context, device, host, count * (int64_t)element_bytes));
+    return pool->context->backend->wait(pool->context);
 }
 
 gsp_status gsp_fill_bytes(gsp_context *context, void *data, int byte, int64_t bytes) {

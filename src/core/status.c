@@ -47,6 +47,9 @@ const char *gsp_status_name(gsp_status status) {
         [GSP_ERROR_FILE] = "file error",
         [GSP_ERROR_SYNTAX] = "invalid file",
         [GSP_ERROR_UNSUPPORTED] = "not supported",
+        [GSP_ERROR_SINGULAR] = "singular block",
+        [GSP_ERROR_NOT_CONVERGED] = "not converged",
+        [GSP_ERROR_CALLBACK] = "callback failed",
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-static gsp_status check(gsp_operands *o, const char *name, int64_t rows, int64_t cols, gsp_dense *view) {
+gsp_status gsp_check_operand(gsp_operands *o, const char *name, int64_t rows, int64_t cols, gsp_dense *view) {
     gsp_context *context = o->context;
     GSP_REQUIRE_POINTER(NULL, context);
     GSP_TRY(gsp_view_check(context, name, view));
@@ -30,7 +30,7 @@ static gsp_status reach(gsp_context *context, gsp_stage stage, unsigned flags, g
 
 gsp_status gsp_take_input(gsp_operands *o, const char *name, int64_t rows, int64_t cols, unsigned flags,
                           gsp_dense *view) {
-    GSP_TRY(check(o, name, rows, cols, view));
+    GSP_TRY(gsp_check_operand(o, name, rows, cols, view));
     o->inputs[o->input_count].name = name;
     o->inputs[o->input_count].view = *view;
     o->inputs[o->input_count].flags = flags;
@@ -48,7 +48,7 @@ gsp_status gsp_check_apart(const gsp_operands *o, const char *name, gsp_dense wr
 
 gsp_status gsp_take_output(gsp_operands *o, const char *name, int64_t rows, int64_t cols, unsigned flags,
                            gsp_dense *view) {
-    GSP_TRY(check(o, name, rows, cols, view));
+    GSP_TRY(gsp_check_operand(o, name, rows, cols, view));
     GSP_TRY(gsp_check_apart(o, name, *view));
     o->output = *view;
     GSP_TRY(reach(o->context, GSP_STAGE_Y, flags, view));

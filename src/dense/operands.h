@@ -24,7 +24,10 @@ typedef struct gsp_operands {
     gsp_dense output, usable_output;
 } gsp_operands;
 
-/* These check *view, where a vector may lie either way, and replace it by a device view. */
+/* Checks *view, where a vector may lie either way. */
+gsp_status gsp_check_operand(gsp_operands *o, const char *name, int64_t rows, int64_t cols, gsp_dense *view);
+
+/* These check it, and replace it by a device view. */
 gsp_status gsp_take_input(gsp_operands *operands, const char *name, int64_t rows, int64_t cols, unsigned flags,
                           gsp_dense *view);
 gsp_status gsp_take_output(gsp_operands *operands, const char *name, int64_t rows, int64_t cols, unsigned flags,

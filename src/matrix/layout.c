@@ -11,9 +11,19 @@ enum {
     ROWS_TO_FILL_A_UNIT = 256,
 };
 
-gsp_packed_lengths gsp_measure_packed(const gsp_slices *m) {
+int32_t gsp_packed_lanes(const gsp_context *context, gsp_type type, int32_t block) {
+    bool wide = block == 1 && context->backend->has_own_memory;
+    return wide ? GSP_GPU_SCALAR_LANES : GSP_LINE_BYTES / (int32_t)gsp_type_bytes(type);
+}
+
+/* Of the arrays that depend on the values. */
+typedef struct {
+    int64_t values, masks, starts, piece_sums;
+} packed_lengths;
+
+static packed_lengths measure_packed(const gsp_slices *m) {
     bool blocked = m->block > 1;
-    return (gsp_packed_lengths){
+    return (packed_lengths){
         .values = ((int64_t)m->steps * m->block * m->block + (blocked ? gsp_divide_up(m->count, GSP_RUN_SLICES) : 0)) *
                   m->lanes,
         .masks = blocked ? m->steps : 0,
@@ -23,8 +33,17 @@ gsp_packed_lengths gsp_measure_packed(const gsp_slices *m) {
 }
 
 static int64_t value_bytes(const gsp_slices *slices, gsp_type type) {
-    gsp_packed_lengths n = gsp_measure_packed(slices);
+    packed_lengths n = measure_packed(slices);
     return (n.values + n.piece_sums) * (int64_t)gsp_type_bytes(type) + (n.masks + n.starts) * (int64_t)sizeof(uint64_t);
+}
+
+gsp_status gsp_allocate_packed(gsp_pool *pool, const gsp_slices *slices, gsp_type type, gsp_packed *packed) {
+    packed_lengths lengths = measure_packed(slices);
+    packed->slices = *slices;
+    GSP_TRY(gsp_pool_allocate(pool, lengths.values, gsp_type_bytes(type), &packed->values));
+    GSP_TRY(gsp_pool_allocate(pool, lengths.piece_sums, gsp_type_bytes(type), &packed->piece_sums));
+    GSP_TRY(GSP_ALLOCATE(pool, lengths.masks, &packed->masks));
+    return GSP_ALLOCATE(pool, lengths.starts, &packed->starts);
 }
 
 /* Rows beyond this length become pieces: they would pad their slice, or keep a GPU waiting for one lane. */
@@ -46,7 +65,13 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
     GSP_TRY(GSP_ALLOCATE(scratch, lanes, &plan->key));
     GSP_TRY(GSP_ALLOCATE(scratch, lanes + 1, &plan->pieces));
     GSP_TRY(gsp_run(context, GSP_ITEM_rank_rows, GSP_DOUBLE, m->row_slices, plan));
-    GSP_TRY(gsp_sort_keys(scratch, plan->key, (int32_t)lanes, largest_key, &keys, &order));
+    if (plan->in_order) {
+        keys = plan->key;
+        GSP_TRY(GSP_ALLOCATE(scratch, lanes, &order));
+        GSP_TRY(GSP_RUN(context, count_up, lanes, .to = order));
+    } else {
+        GSP_TRY(gsp_sort_keys(scratch, plan->key, (int32_t)lanes, largest_key, &keys, &order));
+    }
     GSP_TRY(gsp_scan(context, plan->pieces, lanes, &pieces));
     GSP_TRY(gsp_fetch(context, &first_split_row, plan->first_split_row, sizeof first_split_row));
     plan->key = keys;
@@ -56,17 +81,18 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
     return GSP_OK;
 }
 
-static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type type, int32_t block, int64_t budget,
-                             bool *fits) {
+static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type type, int32_t block, bool in_order,
+                             int64_t budget, bool *fits) {
     gsp_context *context = scratch->context;
-    bool wide = block == 1 && context->backend->has_own_memory;
-    int32_t lanes = wide ? GSP_GPU_SCALAR_LANES : GSP_LINE_BYTES / (int32_t)gsp_type_bytes(type);
+    int32_t lanes = gsp_packed_lanes(context, type, block),
+            window = context->backend->has_own_memory ? GPU_WINDOW_SLICES : CPU_WINDOW_SLICES;
     rank_rows_args plan = {.rows = layout->rows,
                            .slices = {.block = block,
                                       .lanes = lanes,
                                       .row_slices = (int32_t)gsp_divide_up(layout->rows.rows, lanes),
                                       .piece_entries = STEPS_PER_PIECE * lanes},
-                           .window = lanes * (context->backend->has_own_memory ? GPU_WINDOW_SLICES : CPU_WINDOW_SLICES),
+                           .window = lanes * (in_order ? 1 : window),
+                           .in_order = in_order,
                            .longest_lane = longest_lane(context, &layout->rows, lanes)};
     gsp_slices *m = &plan.slices;
     GSP_TRY(rank_and_sort(scratch, &plan, fits));
@@ -93,7 +119,8 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
 }
 
 static gsp_status build(gsp_pool *scratch, gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block,
-                        bool find_blocks, int64_t budget, bool *fits) {
+                        gsp_layout_kind kind, int64_t budget, bool *fits) {
+    bool find_blocks = kind == GSP_LAYOUT_FOUND_BLOCKS;
     layout->rows = *rows;
     layout->scalars = find_blocks ? *rows : (gsp_rows){0};
     if (find_blocks) {
@@ -103,13 +130,13 @@ static gsp_status build(gsp_pool *scratch, gsp_layout *layout, const gsp_rows *r
         if (!*fits) return GSP_OK;
         GSP_TRY(gsp_list_blocks(&layout->pool, &search, (gsp_band_record){0}, &layout->rows));
     }
-    return slice_rows(scratch, layout, type, block, budget, fits);
+    return slice_rows(scratch, layout, type, block, kind == GSP_LAYOUT_IN_ORDER, budget, fits);
 }
 
-gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block, bool find_blocks,
-                            int64_t budget, bool *fits) {
+gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block,
+                            gsp_layout_kind kind, int64_t budget, bool *fits) {
     gsp_pool scratch = {.context = layout->pool.context};
-    gsp_status status = build(&scratch, layout, rows, type, block, find_blocks, budget, fits);
+    gsp_status status = build(&scratch, layout, rows, type, block, kind, budget, fits);
     gsp_pool_clear(&scratch);
     if (status != GSP_OK || !*fits) gsp_pool_clear(&layout->pool);
     return status;

@@ -4,17 +4,23 @@
 
 #include "matrix/matrix.h"
 
-/* The lengths of a packed form's arrays that depend on the values. */
-typedef struct gsp_packed_lengths {
-    int64_t values, masks, starts, piece_sums;
-} gsp_packed_lengths;
+int32_t gsp_packed_lanes(const gsp_context *context, gsp_type type, int32_t block);
 
-gsp_packed_lengths gsp_measure_packed(const gsp_slices *m);
+typedef enum gsp_layout_kind {
+    GSP_LAYOUT_GIVEN_BLOCKS,
+    GSP_LAYOUT_FOUND_BLOCKS, /* the rows are scalar, and the blocks are found in them */
+    GSP_LAYOUT_IN_ORDER,     /* given blocks, for triangular sweeps: see kernels/common/slicing.h */
+} gsp_layout_kind;
 
-/* Fills `layout`, whose pool is empty, for sorted rows. With `find_blocks` the rows are scalar, and blocks of `block`
- * are found in them; else their entries are such blocks. Sets *fits to false, and stops early, if the layout and its
+/* Fills `layout`, whose pool is empty, for sorted rows. Sets *fits to false, and stops early, if the layout and its
  * values would take more than `budget` bytes. Waits. */
-gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block, bool find_blocks,
-                            int64_t budget, bool *fits);
+gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type type, int32_t block,
+                            gsp_layout_kind kind, int64_t budget, bool *fits);
+
+/* Allocates the arrays that depend on the values, for the back end's `repack` to fill. */
+gsp_status gsp_allocate_packed(gsp_pool *pool, const gsp_slices *slices, gsp_type type, gsp_packed *packed);
+
+/* In spmv.c. */
+gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
 
 #endif

@@ -6,8 +6,11 @@
 gsp_status gsp_matrix_new(gsp_context *context, gsp_pattern *shared, gsp_matrix **matrix) {
     GSP_TRY(gsp_host_allocate(context, 1, sizeof **matrix, matrix));
     gsp_pool empty = {.context = gsp_context_retain(context)};
-    **matrix = (gsp_matrix){
-        .context = context, .pattern = shared, .pool = empty, .packing = {{.pool = empty}, {.pool = empty}}};
+    **matrix = (gsp_matrix){.context = context,
+                            .pattern = shared,
+                            .pool = empty,
+                            .references = 1,
+                            .packing = {{.pool = empty}, {.pool = empty}}};
     if (shared) {
         gsp_pattern_retain(shared);
         return GSP_OK;
@@ -30,13 +33,25 @@ gsp_status gsp_matrix_finish(gsp_matrix **matrix, gsp_status status) {
     return status;
 }
 
+gsp_matrix *gsp_matrix_retain(gsp_matrix *matrix) {
+    if (matrix) matrix->references++;
+    return matrix;
+}
+
 void gsp_matrix_destroy(gsp_matrix *matrix) {
-    if (!matrix) return;
+    /* Freeing waits, but a wrapped matrix may free nothing while work on the caller's arrays is still queued. */
+    if (matrix && matrix->wrapped) {
+        matrix->context->backend->drain(matrix->context);
+        matrix->abandoned = true;
+    }
+    gsp_matrix_release(matrix);
+}
+
+void gsp_matrix_release(gsp_matrix *matrix) {
+    if (!matrix || --matrix->references > 0) return;
     gsp_matrix_unpack(matrix, GSP_NORMAL);
     gsp_matrix_unpack(matrix, GSP_TRANSPOSE);
     if (matrix->vendor_plan) matrix->context->backend->vendor->forget(matrix->vendor_plan);
-    /* Freeing waits, but a wrapped matrix may free nothing while work on the caller's arrays is still queued. */
-    if (matrix->wrapped) matrix->context->backend->drain(matrix->context);
     gsp_pool_clear(&matrix->pool);
     gsp_pattern_release(matrix->pattern);
     gsp_context_destroy(matrix->context);

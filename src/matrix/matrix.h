@@ -45,8 +45,11 @@ struct gsp_matrix {
     gsp_context *context;
     gsp_pattern *pattern;
     gsp_pool pool;
-    gsp_dense values; /* a vector, except in a dense matrix */
+    gsp_dense values;   /* a vector, except in a dense matrix */
+    int64_t references; /* the caller's, and those of solvers and preconditioners */
+    uint64_t version;   /* counts the changes to the values */
     bool wrapped;
+    bool abandoned; /* wrapped and destroyed, so the arrays may be gone */
     bool editing;
     bool damaged;          /* an update failed half-way */
     bool updated_by_graph; /* so the values can change without our knowing */
@@ -62,6 +65,10 @@ static inline bool gsp_is_indexed(const gsp_pattern *pattern) {
 
 /* A matrix without arrays: on `shared`, or else on a new pattern with block size 1. */
 gsp_status gsp_matrix_new(gsp_context *context, gsp_pattern *shared, gsp_matrix **matrix);
+
+/* Keep a matrix alive for an object that uses it. Both ignore NULL. */
+gsp_matrix *gsp_matrix_retain(gsp_matrix *matrix);
+void gsp_matrix_release(gsp_matrix *matrix);
 
 /* Ends a constructor: on failure it destroys *matrix and sets it to NULL. Returns `status`. */
 gsp_status gsp_matrix_finish(gsp_matrix **matrix, gsp_status status);
@@ -92,6 +99,9 @@ gsp_status gsp_matrix_check_values(const gsp_matrix *matrix);
 
 /* Fails inside an open edit. For calls that replace all the values. */
 gsp_status gsp_matrix_check_not_editing(const gsp_matrix *matrix);
+
+/* Whether the values may differ from those of an earlier `version`. */
+bool gsp_matrix_differs(const gsp_matrix *matrix, uint64_t version);
 
 /* Ends a change to the values, whose `status` it returns: repacks, or marks the matrix as damaged. */
 gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status);

@@ -8,7 +8,7 @@ static gsp_status repack(gsp_matrix *matrix, gsp_op op) {
     const gsp_packing *packing = &matrix->packing[op];
     if (!packing->layout) return GSP_OK;
     gsp_pack_source source = {matrix->values.type, packing->layout->rows, packing->layout->scalars,
-                              gsp_matrix_blocks(matrix, op)};
+                              gsp_matrix_blocks(matrix, op), NULL};
     return matrix->context->backend->repack(matrix->context, &packing->packed, &source);
 }
 
@@ -64,8 +64,9 @@ static gsp_status choose_layout(gsp_matrix *matrix, gsp_op op, bool force, gsp_l
     int64_t budget = force ? INT64_MAX : gsp_matrix_descriptor_bytes(matrix) * 13 / 10;
     if (!rows.source) budget -= pattern->maps[op].bytes;
     GSP_TRY(guess_hidden_block_size(matrix, &rows, &hidden));
-    if (hidden > 1) GSP_TRY(gsp_build_layout(layout, &rows, type, hidden, true, budget, fits));
-    return *fits ? GSP_OK : gsp_build_layout(layout, &rows, type, pattern->block_size, false, budget, fits);
+    if (hidden > 1) GSP_TRY(gsp_build_layout(layout, &rows, type, hidden, GSP_LAYOUT_FOUND_BLOCKS, budget, fits));
+    return *fits ? GSP_OK
+                 : gsp_build_layout(layout, &rows, type, pattern->block_size, GSP_LAYOUT_GIVEN_BLOCKS, budget, fits);
 }
 
 /* Leaves the pattern without a layout where packing does not pay. */
@@ -87,16 +88,9 @@ static gsp_status make_layout(gsp_matrix *matrix, gsp_op op, bool force) {
 
 static gsp_status pack_values(gsp_matrix *matrix, gsp_op op, gsp_layout *layout) {
     gsp_packing *packing = &matrix->packing[op];
-    gsp_packed *packed = &packing->packed;
-    gsp_packed_lengths lengths = gsp_measure_packed(&layout->slices);
-    size_t value_bytes = gsp_type_bytes(matrix->values.type);
     packing->layout = layout;
     layout->users++;
-    packed->slices = layout->slices;
-    GSP_TRY(gsp_pool_allocate(&packing->pool, lengths.values, value_bytes, &packed->values));
-    GSP_TRY(gsp_pool_allocate(&packing->pool, lengths.piece_sums, value_bytes, &packed->piece_sums));
-    GSP_TRY(GSP_ALLOCATE(&packing->pool, lengths.masks, &packed->masks));
-    GSP_TRY(GSP_ALLOCATE(&packing->pool, lengths.starts, &packed->starts));
+    GSP_TRY(gsp_allocate_packed(&packing->pool, &layout->slices, matrix->values.type, &packing->packed));
     return repack(matrix, op);
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     gsp_pool scratch;
     gsp_finder finder;
     int32_t *host; /* scratch */
+    gsp_op op;
 } planner;
 
 static gsp_status begin(planner *p, gsp_matrix *matrix, gsp_extraction **extraction) {
@@ -82,7 +83,8 @@ static gsp_status plan_blocks(planner *p, int64_t count, const int32_t *shapes, 
     GSP_TRY(GSP_ALLOCATE(&p->scratch, blocks->values, &where.row));
     GSP_TRY(GSP_ALLOCATE(&p->scratch, blocks->values, &where.col));
     GSP_TRY(gsp_run(p->scratch.context, GSP_ITEM_list_set_entry, GSP_DOUBLE, blocks->values, &where));
-    return look_up(p, where.row, where.col, (int32_t)blocks->values);
+    bool plain = p->op == GSP_NORMAL;
+    return look_up(p, plain ? where.row : where.col, plain ? where.col : where.row, (int32_t)blocks->values);
 }
 
 static int32_t diagonal_length(const planner *p) {
@@ -153,7 +155,7 @@ static gsp_status import_side(planner *p, const gsp_index_sets *sets, int side, 
     }
     return gsp_import_indices(&p->scratch, side ? "col_index" : "row_index", side ? sets->col_index : sets->row_index,
                               (int64_t)ptr[sets->count] - ptr[0], sets->memory, sets->index_base,
-                              side ? p->matrix->pattern->cols : p->matrix->pattern->rows, list);
+                              side != (int)p->op ? p->matrix->pattern->cols : p->matrix->pattern->rows, list);
 }
 
 static gsp_status plan_sets(planner *p, const gsp_index_sets *sets) {
@@ -163,6 +165,8 @@ static gsp_status plan_sets(planner *p, const gsp_index_sets *sets) {
     GSP_TRY(gsp_check_count(context, "count", sets->count));
     GSP_REQUIRE(context, sets->index_base == 0 || sets->index_base == 1, "index_base is %d, not 0 or 1",
                 sets->index_base);
+    GSP_TRY(gsp_check_op(context, sets->op));
+    p->op = sets->op;
     gsp_index_sets both = *sets;
     if (!sets->col_ptr && !sets->col_index) {
         both.col_ptr = sets->row_ptr;

@@ -1,6 +1,7 @@
 /* y = alpha op(A) x + beta y: checks the operands, brings the vectors into reach, and picks the kernel. */
 #include "gpusparse/arithmetic.h"
 #include "gpusparse/products.h"
+#include "matrix/layout.h"
 #include "matrix/order.h"
 
 #include <inttypes.h>
@@ -19,7 +20,7 @@ gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op) {
     return pattern->stored.ptr || (pattern->sorted && backend->multiply_coo) ? GSP_PATH_PLAIN : GSP_PATH_MAPPED;
 }
 
-static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
+gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
     const gsp_slices *m = &packed->slices;
     GSP_TRY(context->backend->multiply_packed(context, packed, product));
     if (!m->has_split_rows) return GSP_OK;
@@ -39,7 +40,7 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     gsp_context *context = matrix->context;
     const gsp_backend *backend = context->backend;
     gsp_pattern *pattern = matrix->pattern;
-    if (path == GSP_PATH_PACKED) return multiply_packed(context, &matrix->packing[r->op].packed, product);
+    if (path == GSP_PATH_PACKED) return gsp_multiply_packed(context, &matrix->packing[r->op].packed, product);
     if (pattern->format == GSP_FORMAT_DIA)
         return backend->multiply_dia(
             context, &(multiply_diagonals_args){pattern->dia, matrix->values.data, r->op == GSP_TRANSPOSE, *product});

@@ -11,6 +11,8 @@ gsp_status gsp_matrix_check_not_editing(const gsp_matrix *matrix) {
 
 gsp_status gsp_matrix_check_values(const gsp_matrix *matrix) {
     GSP_TRY(gsp_matrix_check_not_editing(matrix));
+    if (matrix->abandoned)
+        return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "the matrix was wrapped and has been destroyed");
     if (matrix->damaged)
         return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "the matrix's last update failed: update it again");
     return GSP_OK;
@@ -30,7 +32,12 @@ gsp_status gsp_matrix_check_like_values(const gsp_matrix *matrix, bool any_type,
     return GSP_OK;
 }
 
+bool gsp_matrix_differs(const gsp_matrix *matrix, uint64_t version) {
+    return matrix->version != version || matrix->wrapped || matrix->updated_by_graph;
+}
+
 gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status) {
+    matrix->version++;
     matrix->updated_by_graph |= matrix->context->backend->is_capturing(matrix->context);
     if (status == GSP_OK) status = gsp_matrix_repack(matrix);
     matrix->damaged = status != GSP_OK;

@@ -1,6 +1,6 @@
 /* What only a GPU has: streams, graphs, memory of its own, and neighbours. */
 #include "backends/runtime.h"
-#include "support/sample.h"
+#include "support/systems.h"
 
 static void *use_new_stream(void) {
     void *stream = runtime_create_stream(), *reported;
@@ -63,6 +63,56 @@ static void an_update_and_a_product_replay_from_a_graph(void **state) {
         gsp_dense_destroy(&values);
         gsp_matrix_destroy(matrix);
     }
+    leave_stream(stream);
+}
+
+static void a_preconditioner_replays_from_a_graph(void **state) {
+    void *stream = use_new_stream();
+    for (int side = 2; side <= 8; side += 6) {
+        sample s = grid_system(GSP_DOUBLE, 3, side, side, side, SYSTEM_TRIANGLES);
+        gsp_matrix *matrix = upload(&s);
+        gsp_preconditioner *p;
+        gsp_dense r = to_device(random_vector(s.rows), s.rows, s.type),
+                  z = to_device(random_vector(s.rows), s.rows, s.type);
+        OK(gsp_preconditioner_create(matrix, NULL, &p));
+        OK(gsp_preconditioner_apply(p, r, z));
+        runtime_begin_capture(stream);
+        OK(gsp_preconditioner_apply(p, r, z));
+        FAILS(gsp_preconditioner_refresh(p), GSP_ERROR_STATE, "graph capture");
+        void *graph = runtime_end_capture(stream);
+        for (int round = 0; round < 2; round++) {
+            const double *given = random_vector(s.rows);
+            OK(gsp_dense_copy(context, gsp_host_vector(given, s.rows), r));
+            runtime_launch_graph(graph, stream);
+            CLOSE(from_view(z), reference_incomplete(&s, false, given), s.rows, 1e-13);
+        }
+        runtime_destroy_graph(graph);
+        gsp_preconditioner_destroy(p);
+        gsp_matrix_destroy(matrix);
+    }
+    leave_stream(stream);
+}
+
+static void a_solver_notices_an_update_by_a_graph(void **state) {
+    void *stream = use_new_stream();
+    sample s = grid_system(GSP_DOUBLE, 2, 8, 8, 8, 0);
+    gsp_matrix *matrix = upload(&s);
+    gsp_dense values = values_view(&s, GSP_DEVICE);
+    gsp_solver *solver;
+    OK(gsp_solver_create(matrix, NULL, &solver));
+    runtime_begin_capture(stream);
+    OK(gsp_matrix_update_async(matrix, values));
+    void *graph = runtime_end_capture(stream);
+    for (int round = 0; round < 2; round++) {
+        vary_system(&s);
+        OK(gsp_dense_copy(context, values_view(&s, GSP_HOST), values));
+        runtime_launch_graph(graph, stream);
+        gsp_solve_result result = solve_and_check(solver, &s, random_vector(s.rows), NEW(double, s.rows));
+        assert_true(result.outcome == GSP_CONVERGED && result.refactored);
+    }
+    runtime_destroy_graph(graph);
+    gsp_solver_destroy(solver);
+    gsp_matrix_destroy(matrix);
     leave_stream(stream);
 }
 
@@ -196,6 +246,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_new_stream_follows_the_old_one),
         cmocka_unit_test(an_update_and_a_product_replay_from_a_graph),
         cmocka_unit_test(block_operations_replay_from_a_graph),
+        cmocka_unit_test(a_preconditioner_replays_from_a_graph),
+        cmocka_unit_test(a_solver_notices_an_update_by_a_graph),
         cmocka_unit_test(what_cannot_be_captured_leaves_the_capture_whole),
         cmocka_unit_test(mislabelled_memory_is_refused),
         cmocka_unit_test(running_out_of_memory_is_survived),

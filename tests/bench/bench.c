@@ -42,6 +42,7 @@ void bench_save(const bench_problem *problem, const char *path) {
     bench_require(file && fwrite(&p, sizeof p, 1, file) == 1, path);
     transfer_matrix(file, false, &p.csr);
     transfer_matrix(file, false, &p.bsr);
+    if (p.rhs) transfer(file, false, &p.rhs, p.csr.rows, sizeof *p.rhs);
     bench_require(fclose(file) == 0, path);
 }
 
@@ -51,6 +52,7 @@ bench_problem bench_load(const char *path) {
     bench_require(file && fread(&p, sizeof p, 1, file) == 1, "the first argument must be a file from bench_problem");
     transfer_matrix(file, true, &p.csr);
     transfer_matrix(file, true, &p.bsr);
+    if (p.rhs) transfer(file, true, &p.rhs, p.csr.rows, sizeof *p.rhs);
     fclose(file);
     p.x = bench_random(p.csr.cols);
     p.y = bench_allocate(p.csr.rows, sizeof *p.y);

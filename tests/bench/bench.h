@@ -23,6 +23,7 @@ typedef struct bench_problem {
     bench_matrix csr, bsr;
     bool declares_blocks; /* else they were found, and gpusparse has to find them too */
     double *x, *y;
+    double *rhs; /* NULL unless it is a system to solve */
 } bench_problem;
 
 /* These exit with a message on failure. */

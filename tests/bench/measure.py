@@ -64,6 +64,11 @@ def count_work(simulator: Path, words: Sequence[str | Path]) -> dict[str, Counte
                 step = steps[fields[2]]
             elif fields[0] == "kernel":
                 step.update({name: sum(int(fields[column]) for column in columns) for name, columns in COUNTS.items()})
+                step["launches"] += 1
+            elif fields[0] in ("fill", "copy_d2d"):
+                step.update({"launches": 1, "moved": int(fields[1]) * (1 if fields[0] == "fill" else 2)})
+            elif fields[0] == "wait":
+                step["waits"] += 1
             elif fields[0] == "copy_h2d":
                 step["sent"] += int(fields[1])
     return steps

@@ -116,7 +116,8 @@ void measure_vendor(const session &s) {
 int main(int argc, char **argv) {
     session s = {bench_load(argc > 1 ? argv[1] : nullptr), {}};
     const bench_matrix &m = s.host.csr;
-    s.device = {to_device(m), to_device(s.host.bsr), false, to_device(s.host.x, m.cols), to_device(s.host.y, m.rows)};
+    s.device = {to_device(m), to_device(s.host.bsr), false, to_device(s.host.x, m.cols), to_device(s.host.y, m.rows),
+                nullptr};
     measure_vendor(s);
     size_t half = m.count / 2; /* a copy moves them twice */
     double *copy = to_device<double>(nullptr, half);

@@ -1,17 +1,10 @@
 /* The matrices of the optional data folder: reservoir Jacobians, and some of the SuiteSparse Matrix Collection. */
-#include "support/sample.h"
+#include "support/systems.h"
 
 #include <glob.h>
 
 static gsp_matrix *read_matrix(const char *path, sample *s) {
-    /* Read on the CPU: a simulated GPU would spend minutes on the sorting, which other tests cover. */
-    gsp_context *cpu;
-    gsp_matrix *read;
-    OK(gsp_context_create("cpu", &cpu));
-    OK(gsp_matrix_read(cpu, path, NULL, &read));
-    *s = download_sample(read);
-    gsp_matrix_destroy(read);
-    gsp_context_destroy(cpu);
+    *s = read_sample(path);
     return upload(s);
 }
 

@@ -7,25 +7,33 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef struct {
-    const char *name;
-    const gsp_cpu_kernels *kernels; /* by gsp_type; NULL where this processor lacks the instructions */
-} simd_level;
+/* From the best down; a processor that has one level has those after it. */
+static const gsp_cpu_level levels[] = {
+#ifdef __x86_64__
+    {"avx512", gsp_cpu_kernels_avx512, gsp_cpu_solve_avx512},
+    {"avx2", gsp_cpu_kernels_avx2, gsp_cpu_solve_avx2},
+#else
+    {.name = "avx512"},
+    {.name = "avx2"},
+#endif
+    {"portable", gsp_cpu_kernels_portable, gsp_cpu_solve_portable},
+};
 
-/* The level that is named, or the best that this processor has. */
-static simd_level find_level(const char *name) {
-    simd_level levels[] = {{"avx512", NULL}, {"avx2", NULL}, {"portable", gsp_cpu_kernels_portable}};
+static const gsp_cpu_level *best_level(void) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-        levels[1].kernels = gsp_cpu_kernels_avx2;
-        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-            __builtin_cpu_supports("avx512dq"))
-            levels[0].kernels = gsp_cpu_kernels_avx512;
+        bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                    __builtin_cpu_supports("avx512dq");
+        return wide ? &levels[0] : &levels[1];
     }
 #endif
+    return &levels[2];
+}
+
+static const gsp_cpu_level *find_level(const char *name) {
     for (size_t i = 0; i < sizeof levels / sizeof *levels; i++)
-        if (name ? strcmp(name, levels[i].name) == 0 : levels[i].kernels != NULL) return levels[i];
-    return (simd_level){0};
+        if (strcmp(name, levels[i].name) == 0) return &levels[i];
+    return NULL;
 }
 
 static gsp_status count_devices(int *count) {
@@ -39,19 +47,19 @@ static gsp_status describe_device(int index, gsp_device_info *info) {
                               .index = index,
                               .units = omp_get_max_threads(),
                               .memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)};
-    snprintf(info->chip, sizeof info->chip, "%s", find_level(NULL).name);
+    snprintf(info->chip, sizeof info->chip, "%s", best_level()->name);
     return GSP_OK;
 }
 
 static gsp_status open_context(gsp_context *context, const char *selector) {
-    simd_level level = find_level(selector && strcmp(selector, "0") != 0 ? selector : NULL);
-    GSP_REQUIRE(NULL, level.name, "unknown device \"cpu:%s\": use cpu, cpu:avx512, cpu:avx2 or cpu:portable", selector);
-    if (!level.kernels)
+    const gsp_cpu_level *level = selector && strcmp(selector, "0") != 0 ? find_level(selector) : best_level();
+    GSP_REQUIRE(NULL, level, "unknown device \"cpu:%s\": use cpu, cpu:avx512, cpu:avx2 or cpu:portable", selector);
+    if (level < best_level())
         return GSP_FAIL(NULL, GSP_ERROR_NO_DEVICE, "cpu:%s: no device: this processor lacks those instructions",
-                        level.name);
+                        level->name);
     describe_device(0, &context->info);
-    snprintf(context->info.chip, sizeof context->info.chip, "%s", level.name);
-    context->state = (void *)level.kernels;
+    snprintf(context->info.chip, sizeof context->info.chip, "%s", level->name);
+    context->state = (void *)level;
     return GSP_OK;
 }
 
@@ -80,7 +88,7 @@ static gsp_status check_pointer(gsp_context *context, const void *data, gsp_memo
 }
 
 static const gsp_cpu_kernels *kernels(const gsp_context *context, gsp_type type) {
-    return (const gsp_cpu_kernels *)context->state + type;
+    return gsp_cpu_level_of(context)->kernels + type;
 }
 
 static int64_t stored_work(const gsp_rows *rows, int64_t block) {
@@ -196,6 +204,9 @@ const gsp_backend *gsp_cpu_backend(void) {
         .gemm = gemm,
         .multiply_tiles = multiply_tiles,
         .run_batch = run_batch,
+        .run_pass = gsp_cpu_run_pass,
+        .factor = gsp_cpu_factor,
+        .sweep = gsp_cpu_sweep,
     };
     return &backend;
 }

@@ -4,12 +4,28 @@
 
 #include "backends/cpu/threads.h"
 #include "core/context.h"
+#include "cpu/solve.h"
+
+/* A SIMD level, which is a context's `state`. Its tables go by gsp_type. */
+typedef struct gsp_cpu_level {
+    const char *name;
+    const gsp_cpu_kernels *kernels;
+    const gsp_cpu_solve_kernels *solve;
+} gsp_cpu_level;
+
+static inline const gsp_cpu_level *gsp_cpu_level_of(const gsp_context *context) {
+    return context->state;
+}
 
 gsp_status gsp_cpu_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
 
 gsp_status gsp_cpu_scan(gsp_context *context, int32_t *data, int64_t count);
 gsp_status gsp_cpu_sort(gsp_context *context, const int32_t *keys, const int32_t *payload, int32_t count,
                         uint32_t largest, int32_t *sorted_keys, int32_t *sorted_payload);
+
+gsp_status gsp_cpu_run_pass(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass);
+gsp_status gsp_cpu_factor(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring);
+gsp_status gsp_cpu_sweep(gsp_context *context, const gsp_schedule *schedule, const gsp_sweep *sweep);
 
 gsp_status gsp_cpu_allocate(gsp_context *context, gsp_memory memory, size_t bytes, void **data);
 void gsp_cpu_release(gsp_context *context, gsp_memory memory, void *data);

@@ -12,7 +12,10 @@ int gsp_threads_for(int64_t work) {
 }
 
 void gsp_parallel(int64_t work, gsp_task *task, const void *args) {
-    int threads = gsp_threads_for(work);
+    gsp_parallel_on(gsp_threads_for(work), task, args);
+}
+
+void gsp_parallel_on(int threads, gsp_task *task, const void *args) {
     if (threads == 1) {
         task(args, (gsp_share){0, 1});
         return;

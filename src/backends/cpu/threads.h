@@ -11,4 +11,7 @@ int gsp_threads_for(int64_t work);
  * part of a matrix stays in its cache and on its memory node. */
 void gsp_parallel(int64_t work, gsp_task *task, const void *args);
 
+/* The same on that many threads, or on fewer if OpenMP gives fewer. */
+void gsp_parallel_on(int threads, gsp_task *task, const void *args);
+
 #endif

@@ -50,6 +50,18 @@ gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
     return queue(context, launch_batch, *job);
 }
 
+gsp_status run_pass(gsp_context *context, const gsp_schedule * /*schedule*/, const gsp_pass *pass) {
+    return queue(context, launch_pass, *pass);
+}
+
+gsp_status factor(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring) {
+    return queue(context, launch_factor, *schedule, *factoring);
+}
+
+gsp_status sweep(gsp_context *context, const gsp_schedule *schedule, const gsp_sweep *work) {
+    return queue(context, launch_sweep, *schedule, *work);
+}
+
 gsp_backend make_table() {
     gsp_backend table = {};
     table.name = GSP_GPU_NAME;
@@ -81,6 +93,9 @@ gsp_backend make_table() {
     table.gemm = gemm;
     table.multiply_tiles = multiply_tiles;
     table.run_batch = run_batch;
+    table.run_pass = run_pass;
+    table.factor = factor;
+    table.sweep = sweep;
     return table;
 }
 

@@ -1,0 +1,88 @@
+/* Block ILU(0) and DILU, as M = (D + L) D^-1 (D + U), with rows in the order of a schedule.
+ *
+ * In this form L and U are the matrix's own blocks wherever elimination does not change them. That is everywhere in
+ * DILU, and in ILU(0) everywhere but on triangles of the graph. Such blocks keep their zeros, and need no storage but
+ * the packed one. They also serve the product that follows in a solve:
+ *
+ *     forward    y = D^-1 (r - L y)
+ *     backward   z = y - D^-1 (U z)
+ *     product    A z = (U z) + L z + R z,   where the rest R = A - L - U has the diagonal and the changes
+ *
+ * The row functions are in incomplete.inc. */
+#ifndef GSP_KERNELS_INCOMPLETE_H
+#define GSP_KERNELS_INCOMPLETE_H
+
+#include "common/packed.h"
+#include "common/schedule.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A source names a block: k >= 0 of the matrix's values, or ~k of `own`. */
+enum {
+    GSP_NO_BLOCK = INT32_MIN,
+    GSP_FILLER_ROW, /* in `diagonal`: the row only fills up a slice */
+    GSP_LARGEST_STACK_BLOCK = 4,
+};
+
+typedef struct gsp_factors {
+    gsp_type type;
+    int32_t block;
+    int32_t lanes; /* of the packed forms; 1 where there are none, and `own` has all of L and then of U */
+    gsp_rows lower, upper;
+    const int32_t *diagonal; /* per row: its source */
+    const int32_t *mirror;   /* per entry (i, j) of `lower`: the source of (j, i) */
+    void *own;               /* blocks in the matrix's order of elements */
+    void *inverses;          /* of D: for each slice and element, by column, a line */
+    void *work;              /* for blocks beyond GSP_LARGEST_STACK_BLOCK: gsp_row_work values a row */
+} gsp_factors;
+
+GSP_INLINE int64_t gsp_row_work(int64_t block) {
+    return 3 * block * block;
+}
+
+typedef struct gsp_factoring {
+    gsp_factors factors;
+    gsp_blocks matrix;
+    bool changes_blocks;    /* ILU(0), not DILU */
+    const int32_t *origin;  /* per own block: the matrix's block that it starts as */
+    const int32_t *row;     /* per row: the caller's */
+    int32_t last_row, edge; /* the caller's last row has only `edge` real scalar rows */
+    uint32_t *first_singular, *first_not_finite;
+} gsp_factoring;
+
+typedef enum gsp_sweep_phase {
+    GSP_SWEEP_FORWARD,
+    GSP_SWEEP_BACKWARD,
+    GSP_SWEEP_PRODUCT,
+} gsp_sweep_phase;
+
+typedef struct gsp_sweep {
+    gsp_sweep_phase phase;
+    gsp_factors factors;
+    int32_t row_stride, col_stride; /* within an own block */
+    gsp_packed lower, upper, rest;
+    const void *r;
+    void *z;
+    /* Only for packed forms on a GPU, where it holds all ones between applications. Elsewhere z holds y meanwhile. */
+    void *y;
+    void *product; /* if there is one, the backward sweep leaves U z here, in a layout of its own */
+} gsp_sweep;
+
+/* Advances *a and *b to the next index that two sorted lists share. The time follows the shorter list. */
+GSP_INLINE bool gsp_next_match(const int32_t *first, int64_t *a, int64_t a_end, const int32_t *second, int64_t *b,
+                               int64_t b_end) {
+    while (*a < a_end && *b < b_end) {
+        if (first[*a] == second[*b]) return true;
+        if (first[*a] < second[*b])
+            *a = gsp_gallop(first, *a + 1, a_end, second[*b]);
+        else
+            *b = gsp_gallop(second, *b + 1, b_end, first[*a]);
+    }
+    return false;
+}
+
+#define GSP_TEMPLATE "common/incomplete.inc"
+#include "common/each_type.h"
+
+#endif

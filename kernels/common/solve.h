@@ -1,0 +1,86 @@
+/* Items of the solvers, the approximate inverses and the wells. Their code, once per type, is in solve.inc. */
+#ifndef GSP_KERNELS_SOLVE_H
+#define GSP_KERNELS_SOLVE_H
+
+#include "common/batch.h"
+#include "common/values.h"
+
+/* Block i of `to` becomes block map[i] of `from`, which may have the other type. Without a map that is block i. A
+ * negative one, and what lies beyond `from_length`, is zero. An item takes `per_item` blocks. */
+typedef struct {
+    const void *from;
+    void *to;
+    const int32_t *map;
+    gsp_type from_type;
+    int32_t block, per_item;
+    int64_t from_length, to_length;
+} move_vector_args;
+
+/* Turns block k of `own` into what elimination took from it: block origin[k] of `given`, less itself. */
+typedef struct {
+    const int32_t *origin;
+    const void *given;
+    void *own;
+    int32_t elements;
+} keep_change_args;
+
+/* Notes the first item of a batch that is not finite, and the first that failed otherwise. */
+typedef struct {
+    const int32_t *statuses;
+    uint32_t *first_singular, *first_not_finite;
+} find_failed_item_args;
+
+GSP_INLINE void find_failed_item(const find_failed_item_args *a, int64_t i) {
+    if (a->statuses[i] == GSP_ITEM_OK) return;
+    gsp_atomic_min(a->statuses[i] == GSP_ITEM_NOT_FINITE ? a->first_not_finite : a->first_singular, (uint32_t)i);
+}
+
+/* Fills item i of `sides` with zeros and, from row top[i], a square: the identity, or the last block of the Cholesky
+ * factor in `factors`. */
+typedef struct {
+    gsp_batch_operand sides, factors;
+    const int32_t *top;
+} set_unit_side_args;
+
+/* For row i of a CSR matrix: subtracts 1 from its diagonal entry, if asked to, and then gives its sum of squares. */
+typedef struct {
+    gsp_rows rows;
+    void *values;
+    bool minus_identity;
+    double *squares;
+} square_row_args;
+
+/* Picks up to `count` new blocks for block row i of an approximate inverse, or -1. Adding entry (i, j) alone would
+ * lower the squared residual by gains(i, j)^2 / lengths[j]. */
+typedef struct {
+    gsp_rows pattern, gains;
+    const void *values;                /* of `gains` */
+    const double *residuals, *lengths; /* squared, per scalar row */
+    double tolerance;
+    int32_t block, count;
+    int32_t *picks;
+} pick_growth_args;
+
+/* Item i is row i of C^T, which is row targets[i] of y: subtracts its product with t. */
+typedef struct {
+    gsp_rows rows;
+    const int32_t *targets;
+    const void *values, *t;
+    void *y;
+} subtract_well_row_args;
+
+/* Where scalar row from[k] lies once block row i has moved to position[i]. */
+typedef struct {
+    const int32_t *from, *position;
+    int32_t block;
+    int32_t *to;
+} move_index_args;
+
+GSP_INLINE void move_index(const move_index_args *a, int64_t k) {
+    a->to[k] = a->position[a->from[k] / a->block] * a->block + a->from[k] % a->block;
+}
+
+#define GSP_TEMPLATE "common/solve.inc"
+#include "common/each_type.h"
+
+#endif

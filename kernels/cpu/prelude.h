@@ -1,0 +1,31 @@
+/* What the files that are built once per SIMD level start with. GSP_SIMD names the level, and its vectors have
+ * GSP_VECTOR_BYTES. */
+#ifndef GSP_KERNELS_CPU_PRELUDE_H
+#define GSP_KERNELS_CPU_PRELUDE_H
+
+#include "cpu/shares.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define NOINLINE static __attribute__((noinline))
+
+/* Calls an inlined function with the block size as a constant, so that each size gets code of its own. */
+#define BLOCK_CASE(size, function, ...)                                                                                \
+    case size:                                                                                                         \
+        function(size, __VA_ARGS__);                                                                                   \
+        break;
+#define CASES_FOR_BLOCKS_2_TO_8(...)                                                                                   \
+    BLOCK_CASE(2, __VA_ARGS__)                                                                                         \
+    BLOCK_CASE(3, __VA_ARGS__)                                                                                         \
+    BLOCK_CASE(4, __VA_ARGS__)                                                                                         \
+    BLOCK_CASE(5, __VA_ARGS__)                                                                                         \
+    BLOCK_CASE(6, __VA_ARGS__)                                                                                         \
+    BLOCK_CASE(7, __VA_ARGS__)                                                                                         \
+    BLOCK_CASE(8, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,6 @@
+/* The solvers' kernels, for one scalar type. */
+#include "cpu/simd.inc"
+#include "cpu/slice_sums.inc"
+
+#include "cpu/incomplete.inc"
+#include "cpu/pass.inc"

@@ -1,0 +1,161 @@
+/* What all preconditioners share: their life, their options, and noticing when to factor. */
+#include "solve/preconditioner.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    const gsp_preconditioner_table *table;
+} kinds[] = {
+    [GSP_PRECONDITION_DEFAULT] = {"default", NULL},
+    [GSP_PRECONDITION_NONE] = {"none", NULL},
+    [GSP_PRECONDITION_JACOBI] = {"jacobi", &gsp_jacobi_table},
+    [GSP_PRECONDITION_ILU0] = {"ilu0", &gsp_incomplete_table},
+    [GSP_PRECONDITION_DILU] = {"dilu", &gsp_incomplete_table},
+    [GSP_PRECONDITION_SPAI] = {"spai", &gsp_spai_table},
+    [GSP_PRECONDITION_FSAI] = {"fsai", &gsp_fsai_table},
+};
+enum {
+    KIND_COUNT = sizeof kinds / sizeof *kinds
+};
+
+const char *gsp_preconditioner_name(gsp_preconditioner_kind kind) {
+    return (unsigned)kind < KIND_COUNT ? kinds[kind].name : "unknown";
+}
+
+gsp_status gsp_find_failed_items(const gsp_batch *batch, uint32_t *findings) {
+    return GSP_RUN(batch->pool.context, find_failed_item, batch->shapes.device.count, .statuses = batch->statuses,
+                   .first_singular = findings + GSP_FIRST_SINGULAR,
+                   .first_not_finite = findings + GSP_FIRST_NOT_FINITE);
+}
+
+int64_t gsp_row_of_block(const gsp_preconditioner *p, uint32_t unit) {
+    return (int64_t)unit * p->matrix->pattern->block_size;
+}
+
+gsp_status gsp_check_square(const gsp_matrix *matrix, const char *name) {
+    GSP_REQUIRE(matrix->context, matrix->pattern->rows == matrix->pattern->cols, "%s is %d x %d, but must be square",
+                name, matrix->pattern->rows, matrix->pattern->cols);
+    return GSP_OK;
+}
+
+static gsp_status check_options(const gsp_matrix *matrix, const gsp_preconditioner_options *o) {
+    const gsp_context *context = matrix->context;
+    GSP_TRY(GSP_CHECK_RESERVED(context, "the preconditioner's options", o));
+    GSP_REQUIRE(context, (unsigned)o->kind < KIND_COUNT, "the preconditioner's kind %d is unknown", (int)o->kind);
+    const char *name = kinds[o->kind].name;
+    GSP_REQUIRE(context, o->kind <= GSP_PRECONDITION_JACOBI || gsp_is_indexed(matrix->pattern),
+                "%s needs CSR, BSR or COO, but the matrix is %s: convert it first", name,
+                gsp_format_name(matrix->pattern->format));
+    GSP_REQUIRE(context, !o->float_factors || kinds[o->kind].table == &gsp_incomplete_table,
+                "float_factors is for ilu0 and dilu, not %s", name);
+    GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_JACOBI || !(o->block_size || o->block_count || o->block_sizes),
+                "block sizes are for jacobi; %s works on the matrix's own blocks", name);
+    GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_SPAI || !(o->side || o->growth_steps),
+                "side and growth_steps are for spai, not %s", name);
+    return GSP_OK;
+}
+
+static gsp_status analyse(gsp_preconditioner *p) {
+    if (!p->table) return GSP_OK;
+    GSP_TRY(gsp_host_allocate(p->pool.context, 1, p->table->state_bytes, &p->state));
+    GSP_TRY(GSP_ALLOCATE(&p->pool, GSP_FINDINGS, &p->findings));
+    GSP_TRY(p->table->create(p));
+    p->options.block_sizes = NULL; /* the caller's */
+    return gsp_context_wait(p->pool.context);
+}
+
+gsp_status gsp_preconditioner_make(gsp_matrix *matrix, const gsp_preconditioner_options *options, gsp_matrix *system,
+                                   gsp_preconditioner **preconditioner) {
+    GSP_REQUIRE_POINTER(matrix ? matrix->context : NULL, preconditioner);
+    *preconditioner = NULL;
+    GSP_REQUIRE_POINTER(NULL, matrix);
+    gsp_preconditioner_options o = options ? *options : (gsp_preconditioner_options){0};
+    if (o.kind == GSP_PRECONDITION_DEFAULT) o.kind = GSP_PRECONDITION_ILU0;
+    GSP_TRY(gsp_check_square(matrix, "the matrix"));
+    GSP_TRY(check_options(matrix, &o));
+    GSP_TRY(gsp_check_may_wait(matrix->context));
+    gsp_preconditioner *p;
+    GSP_TRY(gsp_host_allocate(matrix->context, 1, sizeof *p, &p));
+    *p = (gsp_preconditioner){.pool = {.context = matrix->context},
+                              .matrix = gsp_matrix_retain(matrix),
+                              .system = system,
+                              .options = o,
+                              .table = matrix->pattern->rows ? kinds[o.kind].table : NULL,
+                              .info = {.kind = o.kind, .failed_row = -1}};
+    gsp_status status = analyse(p);
+    if (status != GSP_OK) return gsp_preconditioner_destroy(p), status;
+    *preconditioner = p;
+    return GSP_OK;
+}
+
+gsp_status gsp_preconditioner_create(gsp_matrix *matrix, const gsp_preconditioner_options *options,
+                                     gsp_preconditioner **preconditioner) {
+    return gsp_preconditioner_make(matrix, options, NULL, preconditioner);
+}
+
+void gsp_preconditioner_destroy(gsp_preconditioner *preconditioner) {
+    gsp_preconditioner *p = preconditioner;
+    if (!p) return;
+    if (p->state) p->table->destroy(p);
+    free(p->state);
+    gsp_pool_clear(&p->pool);
+    gsp_matrix_release(p->matrix);
+    free(p);
+}
+
+bool gsp_preconditioner_is_stale(const gsp_preconditioner *p) {
+    return p->table &&
+           (!p->factored || (!p->options.keep && (p->matrix->editing || gsp_matrix_differs(p->matrix, p->version))));
+}
+
+gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
+    GSP_REQUIRE_POINTER(NULL, preconditioner);
+    gsp_preconditioner *p = preconditioner;
+    gsp_context *context = p->pool.context;
+    uint32_t found[GSP_FINDINGS];
+    if (!p->table) return GSP_OK;
+    GSP_TRY(gsp_matrix_check_values(p->matrix));
+    GSP_TRY(gsp_check_may_wait(context));
+    p->factored = false;
+    p->info.failed_row = -1;
+    GSP_TRY(gsp_fill_bytes(context, p->findings, 0xff, sizeof found));
+    GSP_TRY(p->table->factor(p));
+    GSP_TRY(gsp_fetch(context, found, p->findings, sizeof found));
+    bool singular = found[GSP_FIRST_SINGULAR] < found[GSP_FIRST_NOT_FINITE];
+    uint32_t unit = found[singular ? GSP_FIRST_SINGULAR : GSP_FIRST_NOT_FINITE];
+    p->version = p->matrix->version;
+    p->factored = unit == GSP_NONE;
+    if (p->factored) return GSP_OK;
+    p->outcome = singular ? GSP_SINGULAR_BLOCK : GSP_NOT_FINITE;
+    p->info.failed_row = p->table->row_of(p, unit);
+    return GSP_FAIL(context, GSP_ERROR_SINGULAR, "%s: the block at row %" PRId64 " (counted from 0) %s",
+                    kinds[p->info.kind].name, p->info.failed_row, singular ? p->table->failure : "is not finite");
+}
+
+gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dense r, gsp_dense z) {
+    GSP_REQUIRE_POINTER(NULL, preconditioner);
+    gsp_preconditioner *p = preconditioner;
+    gsp_operands o = {.context = p->pool.context, .type = p->matrix->values.type};
+    GSP_TRY(gsp_check_operand(&o, "r", p->matrix->pattern->rows, 1, &r));
+    GSP_TRY(gsp_check_operand(&o, "z", p->matrix->pattern->rows, 1, &z));
+    GSP_REQUIRE(o.context, !gsp_views_overlap(r, z), "r and z overlap");
+    GSP_REQUIRE(o.context, !gsp_views_overlap(z, p->matrix->values), "z overlaps the matrix's values");
+    if (gsp_preconditioner_is_stale(p)) GSP_TRY(gsp_preconditioner_refresh(p));
+    o.output = z;
+    GSP_TRY(gsp_hold_vector(&p->pool, &p->held[0], true, &r));
+    GSP_TRY(gsp_hold_vector(&p->pool, &p->held[1], false, &z));
+    o.usable_output = z;
+    GSP_TRY(p->table ? p->table->apply(p, r, z) : gsp_view_copy(o.context, r, z));
+    return gsp_operands_finish(&o);
+}
+
+gsp_status gsp_preconditioner_get_info(const gsp_preconditioner *preconditioner, gsp_preconditioner_info *info) {
+    GSP_REQUIRE_POINTER(NULL, preconditioner);
+    const gsp_preconditioner *p = preconditioner;
+    GSP_REQUIRE_POINTER(p->pool.context, info);
+    *info = p->info;
+    info->bytes = p->pool.bytes + (p->table ? p->table->other_bytes(p) : 0);
+    return GSP_OK;
+}

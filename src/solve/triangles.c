@@ -1,0 +1,122 @@
+#include "solve/triangles.h"
+
+static gsp_status renumber(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *o, gsp_rows *whole) {
+    int32_t *row, *col, *source;
+    GSP_TRY(GSP_ALLOCATE(host, graph->count, &row));
+    GSP_TRY(GSP_ALLOCATE(host, graph->count, &col));
+    GSP_TRY(GSP_ALLOCATE(host, graph->count, &source));
+    for (int32_t i = 0; i < graph->rows; i++)
+        for (int32_t k = graph->ptr[i]; k < graph->ptr[i + 1]; k++)
+            row[k] = o->position[i], col[k] = o->position[graph->index[k]];
+    GSP_TRY(gsp_rows_from_list(
+        host,
+        (gsp_coordinates){.rows = o->positions, .cols = o->positions, .count = graph->count, .row = row, .col = col},
+        whole));
+    const int32_t *order = whole->source;
+    whole->source = source;
+    return GSP_RUN(host->context, gather_index, graph->count, .from = graph->source, .order = order, .to = source);
+}
+
+/* Rows to be filled in order. */
+typedef struct {
+    int32_t count, *ptr, *index, *source;
+} growing_rows;
+
+static gsp_status begin_rows(gsp_pool *host, int32_t rows, int64_t room, growing_rows *g) {
+    g->count = 0;
+    GSP_TRY(gsp_host_integers(host, (int64_t)rows + 1, 0, &g->ptr));
+    GSP_TRY(GSP_ALLOCATE(host, room + 1, &g->index));
+    return GSP_ALLOCATE(host, room + 1, &g->source);
+}
+
+static void append(growing_rows *g, int32_t col, int32_t source) {
+    g->index[g->count] = col;
+    g->source[g->count++] = source;
+}
+
+static gsp_rows end_rows(const growing_rows *g, int32_t rows) {
+    return (gsp_rows){rows, rows, g->count, g->ptr, g->index, g->source};
+}
+
+/* Marks the entries `begin` to end - 1 of a side that row j of U reaches. */
+static void mark_reached(const gsp_rows *upper, int32_t j, const gsp_rows *side, int64_t begin, int64_t end,
+                         int32_t *marks) {
+    for (int64_t k = upper->ptr[j]; gsp_next_match(upper->index, &k, upper->ptr[j + 1], side->index, &begin, end); k++)
+        marks[begin++] = true;
+}
+
+/* Turns marks, of L's entries and then of U's, into own blocks. The list of their origins takes the marks' place. */
+static void number_own_blocks(const growing_rows sides[2], gsp_triangles *t) {
+    int64_t mark = 0;
+    for (int side = 0; side < 2; side++)
+        for (int32_t k = 0; k < sides[side].count; k++) {
+            if (!t->origin[mark++]) continue;
+            t->origin[t->own_count] = sides[side].source[k];
+            sides[side].source[k] = ~t->own_count++;
+        }
+}
+
+static gsp_status find_mirrors(gsp_pool *host, gsp_triangles *t) {
+    const gsp_rows *lower = &t->lower, *upper = &t->upper;
+    GSP_TRY(GSP_ALLOCATE(host, lower->count, &t->mirror));
+    for (int32_t i = 0; i < lower->rows; i++)
+        for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
+            int64_t end = upper->ptr[lower->index[k] + 1],
+                    at = gsp_lower_bound(upper->index, upper->ptr[lower->index[k]], end, i);
+            t->mirror[k] = at < end && upper->index[at] == i ? upper->source[at] : GSP_NO_BLOCK;
+        }
+    return GSP_OK;
+}
+
+gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *ordering, bool changes_blocks,
+                               gsp_triangles *triangles) {
+    gsp_triangles *t = triangles;
+    const gsp_rows *m = &t->whole, *lower = &t->lower, *upper = &t->upper;
+    growing_rows sides[2];
+    *t = (gsp_triangles){0};
+    GSP_TRY(renumber(host, graph, ordering, &t->whole));
+    GSP_TRY(begin_rows(host, m->rows, m->count, &sides[0]));
+    GSP_TRY(begin_rows(host, m->rows, m->count, &sides[1]));
+    GSP_TRY(GSP_ALLOCATE(host, m->rows, &t->diagonal));
+    for (int32_t i = 0; i < m->rows; i++) {
+        t->diagonal[i] = ordering->row[i] < 0 ? GSP_FILLER_ROW : GSP_NO_BLOCK;
+        for (int32_t k = m->ptr[i]; k < m->ptr[i + 1]; k++)
+            if (m->index[k] == i)
+                t->diagonal[i] = m->source[k];
+            else
+                append(&sides[m->index[k] > i], m->index[k], m->source[k]);
+        sides[0].ptr[i + 1] = sides[0].count;
+        sides[1].ptr[i + 1] = sides[1].count;
+    }
+    t->lower = end_rows(&sides[0], m->rows);
+    t->upper = end_rows(&sides[1], m->rows);
+
+    bool packed = ordering->lanes > 1;
+    GSP_TRY(gsp_host_integers(host, m->count, !packed, &t->origin));
+    for (int32_t i = 0; i < m->rows && packed && changes_blocks; i++)
+        for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
+            mark_reached(upper, lower->index[k], lower, k + 1, lower->ptr[i + 1], t->origin);
+            mark_reached(upper, lower->index[k], upper, upper->ptr[i], upper->ptr[i + 1], t->origin + lower->count);
+        }
+    number_own_blocks(sides, t);
+    return find_mirrors(host, t);
+}
+
+static void append_changes(growing_rows *rest, const gsp_rows *side, int32_t i) {
+    for (int32_t k = side->ptr[i]; k < side->ptr[i + 1]; k++)
+        if (side->source[k] < 0) append(rest, side->index[k], side->source[k]);
+}
+
+gsp_status gsp_list_rest(gsp_pool *host, const gsp_triangles *triangles, gsp_rows *rest) {
+    const gsp_triangles *t = triangles;
+    int32_t rows = t->whole.rows;
+    growing_rows g;
+    GSP_TRY(begin_rows(host, rows, (int64_t)rows + t->own_count, &g));
+    for (int32_t i = 0; i < rows; g.ptr[++i] = g.count) {
+        append_changes(&g, &t->lower, i);
+        if (t->diagonal[i] >= 0) append(&g, i, t->diagonal[i]);
+        append_changes(&g, &t->upper, i);
+    }
+    *rest = end_rows(&g, rows);
+    return GSP_OK;
+}

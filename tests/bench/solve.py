@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Times a Newton step (new values, ILU(0), BiCGStab) beside its peers.
+
+With --simulator it compares counts of work with the same solve on rocSPARSE instead of times.
+"""
+
+import argparse
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import geometric_mean
+
+from measure import CORES, Command, best_of, count_work, print_table, run
+
+RESERVOIRS = ["spe9", "spe9_next", "spe9_ow", "drogon"]
+GENERATED = ["flow:1:49", "flow:2:49", "flow:3:49", "flow:1:106", "flow:2:78", "flow:3:106"]
+TOLERANCES = ["1e-2", "1e-6"]
+
+
+def make_problem(programs: Path, source: str, path: Path) -> str:
+    """The right-hand side of NAME.mtx is NAME_b.mtx where that exists. Returns the problem's name."""
+    name, dot, suffixes = Path(source).name.partition(".")
+    side = Path(source).with_name(f"{name}_b{dot}{suffixes}")
+    run(Command([programs / "bench_problem", source, path, side if side.exists() else "random"]))
+    return name
+
+
+def describe(times: dict[str, float], tolerance: str) -> str:
+    return f"{times[tolerance] * 1e3:,.2f} ({times[tolerance + ' iterations']:.0f})" if tolerance in times else "fails"
+
+
+def peers_for(programs: Path, device: str) -> list[Command]:
+    backend = device.split(":")[0]
+    if backend != "cpu":
+        return [Command([programs / f"solve_{backend}"])]
+    petsc = [Command([programs / "solve_petsc"], ranks=ranks) for ranks in sorted({1, CORES})]
+    return [peer for peer in [*petsc, Command([programs / "solve_dune"])] if Path(peer.words[0]).exists()]
+
+
+def compare_times(programs: Path, sources: Sequence[str], problem: Path, device: str, rounds: int) -> None:
+    """A cell is milliseconds, and iterations in brackets. The ratio is the best peer's time over ours."""
+    ours = ["gpusparse", "dilu", "float"]
+    commands = [Command([programs / "solve_gpusparse", problem, device, variant]) for variant in ours]
+    commands += [peer.with_arguments(problem) for peer in peers_for(programs, device)]
+    measured = [(make_problem(programs, source, problem), best_of(commands, rounds)) for source in sources]
+    peers = sorted({library for _, results in measured for library in results} - set(ours))
+    rows: list[list[str]] = []
+    ratios: dict[str, list[float]] = defaultdict(list)
+    for name, results in measured:
+        own = results["gpusparse"]
+        for tolerance in TOLERANCES:
+            times = [results[peer][tolerance] for peer in peers if tolerance in results.get(peer, {})]
+            ratio = min(times) / own[tolerance] if times and tolerance in own else None
+            ratios[tolerance] += [ratio] if ratio else []
+            cells = [describe(results.get(library, {}), tolerance) for library in peers + ours]
+            first = [f"{own['analysis'] * 1e3:,.0f}", f"{own['memory']:.2f}"] if tolerance == TOLERANCES[0] else ["", ""]
+            rows.append([name, tolerance, *cells, f"{ratio:.2f}" if ratio else "", *first])
+    header = ["System", "To", *peers, "Ours", "DILU", "Float factors", "Ratio", "Analysis", "Memory"]
+    print_table(header, rows)
+    for tolerance, values in ratios.items():
+        if values:
+            print(f"Geometric mean to {tolerance}: {geometric_mean(values):.2f}")
+
+
+def compare_counts(simulator: Path, programs: Path, sources: Sequence[str], problem: Path) -> None:
+    """A cell is rocSPARSE's count, then ours. Launches include fills and copies on the device, and so do bytes."""
+    rows = []
+    for source in sources:
+        name = make_problem(programs, source, problem)
+        both = [count_work(simulator, [programs / "solve_hip", problem]),
+                count_work(simulator, [programs / "solve_gpusparse", problem, "hip"])]
+        for tolerance in TOLERANCES:
+            counts = [[c["launches"], c["waits"], round((c["bytes"] + c["moved"]) / 1e6)]
+                      for c in (steps[tolerance] for steps in both)]
+            rows.append([name, tolerance, *(f"{theirs:,} / {ours:,}" for theirs, ours in zip(*counts))])
+    print_table(["System", "To", "Launches", "Waits", "Megabytes"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/problem.c")
+    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--rounds", type=int, default=1, help="how often each program runs, in turn")
+    parser.add_argument("--simulator", type=Path, help="the amdsim command")
+    options = parser.parse_args()
+    programs = options.programs.resolve()
+    files = [str(file) for name in RESERVOIRS if (file := options.data / f"reservoir/{name}.mtx.gz").exists()]
+    with tempfile.TemporaryDirectory() as folder:
+        problem = Path(folder, "problem")
+        if options.simulator:
+            compare_counts(options.simulator, programs, options.sources or files[:1], problem)
+        else:
+            compare_times(programs, options.sources or files + GENERATED, problem, options.device, options.rounds)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,202 @@
+/* ILU(0) and DILU, used alone, against a serial factorisation. */
+#include "support/systems.h"
+
+#include <omp.h>
+
+static double *apply(gsp_preconditioner *p, const sample *s, const double *r) {
+    gsp_dense z = random_layout(random_vector(s->rows), s->rows, 1, s->type);
+    OK(gsp_preconditioner_apply(p, random_layout(r, s->rows, 1, s->type), z));
+    return from_view(z);
+}
+
+static void check_applies(gsp_preconditioner *p, const sample *s, gsp_preconditioner_options o) {
+    const double *r = random_vector(s->rows), *expected = reference_incomplete(s, o.kind == GSP_PRECONDITION_DILU, r);
+    double epsilon = EPSILON(o.float_factors ? GSP_FLOAT : s->type);
+    CLOSE(apply(p, s, r), expected, s->rows, 200 * epsilon * largest_magnitude(expected, s->rows));
+}
+
+static void check_factors(const sample *s, gsp_preconditioner_options o) {
+    gsp_matrix *matrix = upload(s);
+    gsp_preconditioner *p;
+    OK(gsp_preconditioner_create(matrix, &o, &p));
+    gsp_matrix_destroy(matrix);
+    check_applies(p, s, o);
+    gsp_preconditioner_destroy(p);
+}
+
+/* Cubes have levels wide enough for packed factors, and the thin shapes do not. */
+static void every_kind_of_pattern(void **state) {
+    static const int shapes[][3] = {{9, 8, 9}, {12, 12, 12}, {40, 1, 1}, {7, 3, 1}, {1, 1, 1}};
+    for (uint64_t seed = 0; seed < 80; seed++) {
+        seed_random(seed);
+        int32_t block = 1 + (int32_t)(seed % 8);
+        const int *shape = shapes[seed / 8 % 5];
+        unsigned traits = (unsigned)random_below(64) & ~(unsigned)SYSTEM_SYMMETRIC;
+        if (traits & SYSTEM_RAGGED) traits &= ~(unsigned)SYSTEM_PIVOTS;
+        sample s = grid_system((gsp_type)random_below(2), block, shape[0], shape[1], shape[2], traits);
+        check_factors(&s,
+                      (gsp_preconditioner_options){.kind = one_in(3) ? GSP_PRECONDITION_DILU : GSP_PRECONDITION_ILU0,
+                                                   .float_factors = one_in(4)});
+    }
+}
+
+static void every_block_size(void **state) {
+    for (int32_t block = 1; block <= 33; block = block == 17 ? 32 : block + 1) {
+        sample s = grid_system(GSP_DOUBLE, block, 2, 2, 1, SYSTEM_PIVOTS | SYSTEM_TRIANGLES);
+        check_factors(&s, (gsp_preconditioner_options){0});
+    }
+}
+
+/* Planned for several threads, whatever this machine has, and then run by fewer. */
+static void any_number_of_threads(void **state) {
+    if (on_gpu()) return;
+    int usual = omp_get_max_threads();
+    sample s = grid_system(GSP_DOUBLE, 4, 14, 13, 14, SYSTEM_TRIANGLES | SYSTEM_ONE_WAY);
+    for (int threads = 1; threads <= 9; threads += threads) {
+        gsp_matrix *matrix = upload(&s);
+        gsp_preconditioner *p;
+        omp_set_num_threads(threads + threads / 4);
+        OK(gsp_preconditioner_create(matrix, NULL, &p));
+        check_applies(p, &s, (gsp_preconditioner_options){0});
+        omp_set_max_active_levels(0);
+        OK(gsp_preconditioner_refresh(p));
+        check_applies(p, &s, (gsp_preconditioner_options){0});
+        omp_set_max_active_levels(1);
+        gsp_preconditioner_destroy(p);
+        gsp_matrix_destroy(matrix);
+    }
+    omp_set_num_threads(usual);
+}
+
+/* The first and the last row and column are full. */
+static void an_arrow(void **state) {
+    enum {
+        N = 700
+    };
+    double *table = NEW(double, N *N);
+    for (int i = 0; i < N; i++)
+        table[i] = table[i * N] = table[(N - 1) * N + i] = table[i * N + N - 1] = (1 + i % 5) / 8.0;
+    for (int i = 0; i < N; i++)
+        table[i * N + i] = i % (N - 1) ? 4 : N;
+    sample s = sample_from_table(GSP_DOUBLE, N, N, table);
+    check_factors(&s, (gsp_preconditioner_options){0});
+}
+
+static void follows_updates_unless_kept(void **state) {
+    for (int mode = 0; mode < 4; mode++) {
+        bool keep = mode & 1, wrap = mode & 2;
+        sample s = grid_system(GSP_DOUBLE, 3, 8, 8, 8, SYSTEM_TRIANGLES), old = s;
+        gsp_matrix *matrix = make_matrix(&s, (variant){.on_device = wrap, .wrap = wrap});
+        gsp_preconditioner_options o = {.keep = keep};
+        gsp_preconditioner *p;
+        gsp_arrays arrays;
+        OK(gsp_preconditioner_create(matrix, &o, &p));
+        check_applies(p, &s, o);
+        old.values = from_view(values_view(&s, GSP_HOST));
+        vary_system(&s);
+        OK(gsp_matrix_get_arrays(matrix, &arrays));
+        OK(wrap ? gsp_dense_copy(context, values_view(&s, GSP_HOST), arrays.values)
+                : gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
+        check_applies(p, keep ? &old : &s, o);
+        OK(gsp_preconditioner_refresh(p));
+        check_applies(p, &s, o);
+        gsp_matrix_destroy(matrix);
+        if (wrap) FAILS(gsp_preconditioner_refresh(p), GSP_ERROR_STATE, "has been destroyed");
+        gsp_preconditioner_destroy(p);
+    }
+}
+
+static void expect_failed_row(gsp_preconditioner *p, int64_t row, const char *text) {
+    gsp_preconditioner_info info;
+    FAILS(gsp_preconditioner_refresh(p), GSP_ERROR_SINGULAR, text);
+    OK(gsp_preconditioner_get_info(p, &info));
+    assert_int_equal(info.failed_row, row);
+}
+
+static void a_last_pivot_is_checked_and_forgotten(void **state) {
+    for (gsp_type type = GSP_DOUBLE; type <= GSP_FLOAT; type++) {
+        sample s = sample_from_table(type, 2, 2, (double[]){1, 1, 1, 1});
+        gsp_matrix *matrix = upload(&s);
+        gsp_preconditioner *p;
+        OK(gsp_preconditioner_create(matrix, NULL, &p));
+        for (int value = 1; value < 60; value++) { /* some leave a rounding error in place of the zero */
+            OK(gsp_matrix_update(matrix, to_host((double[]){value, value, value, value}, 4, type)));
+            expect_failed_row(p, 1, "row 1 (counted from 0) is singular");
+        }
+        OK(gsp_matrix_update(matrix, to_host((double[]){NAN, 1, 1, 2}, 4, type)));
+        expect_failed_row(p, 0, "is not finite");
+        OK(gsp_matrix_update(matrix, to_host((double[]){2, 1, 1, 2}, 4, type)));
+        CLOSE(apply(p, &s, (double[]){3, 3}), ((double[]){1, 1}), 2, 4 * EPSILON(type));
+        gsp_preconditioner_destroy(p);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+static void the_first_failure_is_named_in_either_base(void **state) {
+    for (int one_based = 0; one_based < 2; one_based++) {
+        sample diagonal = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){1, 0, 0, 0, 1, 0, 0, 0, 1});
+        sample grid = grid_system(GSP_DOUBLE, 2, 9, 9, 9, 0);
+        diagonal.values[1] = 0;
+        for (int cell = 300; cell < 700; cell += 101)
+            memset(grid.values + 4 * grid.ptr[cell], 0,
+                   sizeof(double) * 4 * (size_t)(grid.ptr[cell + 1] - grid.ptr[cell]));
+        for (int n = 0; n < 2; n++) {
+            gsp_matrix *matrix = make_matrix(n ? &grid : &diagonal, (variant){.one_based = one_based});
+            gsp_preconditioner *p;
+            OK(gsp_preconditioner_create(matrix, NULL, &p));
+            expect_failed_row(p, n ? 600 : 1, "is singular");
+            gsp_preconditioner_destroy(p);
+            gsp_matrix_destroy(matrix);
+        }
+    }
+}
+
+/* Elimination fills the diagonal entry that a saddle point lacks. */
+static void a_diagonal_that_is_not_stored(void **state) {
+    sample s = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){2, 0, 1, 0, 4, 1, 1, 1, 0});
+    check_factors(&s, (gsp_preconditioner_options){0});
+}
+
+static void scaling_makes_no_block_singular(void **state) {
+    sample s = grid_system(GSP_DOUBLE, 2, 1, 1, 1, 0);
+    memcpy(s.values, (double[]){3e-120, 1, 1, 2e120}, 4 * sizeof(double));
+    gsp_matrix *matrix = upload(&s);
+    gsp_preconditioner *p;
+    OK(gsp_preconditioner_create(matrix, NULL, &p));
+    CLOSE(apply(p, &s, (double[]){0, 5}), ((double[]){-1, 0}), 2, 1e-14);
+    gsp_preconditioner_destroy(p);
+    gsp_matrix_destroy(matrix);
+}
+
+/* A NaN with all its bits set is also what a GPU's sweep waits on. */
+static void no_nan_stalls_or_spoils_a_sweep(void **state) {
+    sample s = grid_system(GSP_DOUBLE, 2, 9, 9, 9, 0);
+    gsp_matrix *matrix = upload(&s);
+    gsp_preconditioner *p;
+    OK(gsp_preconditioner_create(matrix, NULL, &p));
+    const double *z = apply(p, &s, memset(NEW(double, s.rows), 0xff, sizeof(double) * (size_t)s.rows));
+    assert_true(isnan(z[0]) && isnan(z[s.rows - 1]));
+    check_applies(p, &s, (gsp_preconditioner_options){0});
+    gsp_preconditioner_info info;
+    OK(gsp_preconditioner_get_info(p, &info));
+    assert_true(info.kind == GSP_PRECONDITION_ILU0 && info.levels == 25 && info.values == s.value_count &&
+                info.failed_row == -1);
+    gsp_preconditioner_destroy(p);
+    gsp_matrix_destroy(matrix);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_kind_of_pattern),
+        cmocka_unit_test(every_block_size),
+        cmocka_unit_test(any_number_of_threads),
+        cmocka_unit_test(an_arrow),
+        cmocka_unit_test(follows_updates_unless_kept),
+        cmocka_unit_test(a_last_pivot_is_checked_and_forgotten),
+        cmocka_unit_test(the_first_failure_is_named_in_either_base),
+        cmocka_unit_test(a_diagonal_that_is_not_stored),
+        cmocka_unit_test(scaling_makes_no_block_singular),
+        cmocka_unit_test(no_nan_stalls_or_spoils_a_sweep),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,6 +1,6 @@
 #include "solve/ordering.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 /* How rows are dealt to a CPU's threads.
  *
@@ -78,21 +78,30 @@ static gsp_status find_parts(gsp_pool *pool, const planner *p, dealing how, int3
     return GSP_OK;
 }
 
-/* Within a task, rows with as many entries on each side come together, so that their slices need little padding. */
-static gsp_status list_rows(gsp_pool *pool, const planner *p, dealing how, bool by_length, const int32_t *part,
+/* Rows that meet another thread's go to the ends of their task, so that few cache lines pass between the two. Then rows
+ * with as many entries on each side come together, so that their slices need little padding. */
+enum {
+    LENGTHS = 64,
+    ROW_KINDS = 3 * LENGTHS * LENGTHS
+};
+
+static int32_t kind_of_row(const planner *p, const int32_t *part, int32_t i) {
+    const gsp_rows *m = p->graph;
+    int64_t place = 1, lower = gsp_min(p->lower_count[i], LENGTHS - 1), upper = gsp_min(upper_count(p, i), LENGTHS - 1);
+    for (int32_t k = m->ptr[i]; k < m->ptr[i + 1]; k++)
+        if (part[m->index[k]] != part[i]) place = m->index[k] < i ? 2 : 0;
+    return (int32_t)((place * LENGTHS + lower) * LENGTHS + (lower % 2 ? upper : LENGTHS - 1 - upper));
+}
+
+static gsp_status list_rows(gsp_pool *pool, const planner *p, dealing how, bool by_kind, const int32_t *part,
                             int32_t **list) {
-    enum {
-        LENGTHS = 256
-    };
-    int32_t rows = p->graph->rows, *lengths;
+    int32_t rows = p->graph->rows, *kind;
     *list = NULL;
-    if (by_length) {
-        GSP_TRY(GSP_ALLOCATE(pool, rows, &lengths));
-        for (int32_t i = 0; i < rows; i++) {
-            int64_t lower = gsp_min(p->lower_count[i], LENGTHS - 1), upper = gsp_min(upper_count(p, i), LENGTHS - 1);
-            lengths[i] = (int32_t)(lower * LENGTHS + (lower % 2 ? upper : LENGTHS - 1 - upper));
-        }
-        GSP_TRY(sort_rows(pool, rows, lengths, LENGTHS * LENGTHS, list));
+    if (by_kind) {
+        GSP_TRY(GSP_ALLOCATE(pool, rows, &kind));
+        for (int32_t i = 0; i < rows; i++)
+            kind[i] = kind_of_row(p, part, i);
+        GSP_TRY(sort_rows(pool, rows, kind, ROW_KINDS, list));
     }
     if (!how.bands) GSP_TRY(sort_rows(pool, rows, part, how.threads, list));
     GSP_TRY(sort_rows(pool, rows, p->level, p->levels, list));
@@ -123,8 +132,9 @@ static void cut_tasks(const planner *p, dealing how, const int32_t *list, const 
 
 /* Of each other owner's tasks, a task waits only for the one that comes last in the sweep. */
 static gsp_status list_waits(gsp_pool *pool, const planner *p, const int32_t *list, const int32_t *task_of,
-                             bool backward, gsp_schedule *s) {
+                             bool backward, gsp_ordering *o) {
     const gsp_rows *m = p->graph;
+    gsp_schedule *s = &o->schedule;
     int32_t *slot, *ptr, *wait, count = 0;
     GSP_TRY(gsp_host_integers(pool, s->owners, -1, &slot));
     GSP_TRY(gsp_host_integers(pool, (int64_t)s->tasks + 1, 0, &ptr));
@@ -134,6 +144,7 @@ static gsp_status list_waits(gsp_pool *pool, const planner *p, const int32_t *li
         for (int32_t k = backward ? middle : m->ptr[i]; k < (backward ? m->ptr[i + 1] : middle); k++) {
             int32_t other = task_of[m->index[k]], owner = s->owner[other];
             if (owner == s->owner[task]) continue;
+            o->crossings++;
             if (slot[owner] < ptr[task]) wait[slot[owner] = count++] = other;
             if (backward == (other < wait[slot[owner]])) wait[slot[owner]] = other;
         }
@@ -158,21 +169,24 @@ static gsp_status arrange(gsp_pool *pool, const planner *p, dealing how, int32_t
     GSP_TRY(list_rows(pool, p, how, !trial && lanes > 1, part, &list));
     cut_tasks(p, how, list, part, task_of, o, fits);
     if (!*fits) return GSP_OK;
-    GSP_TRY(list_waits(pool, p, list, task_of, false, &o->schedule));
+    GSP_TRY(list_waits(pool, p, list, task_of, false, o));
     if (trial) return GSP_OK;
-    GSP_TRY(list_waits(pool, p, list, task_of, true, &o->schedule));
+    GSP_TRY(list_waits(pool, p, list, task_of, true, o));
     GSP_TRY(gsp_host_integers(pool, o->positions, -1, &o->row));
     for (int32_t i = 0; i < rows; i++)
         o->row[o->position[i]] = i;
     return GSP_OK;
 }
 
-/* A model of a sweep's time, in multiply-adds of the packed kernel. The constants are rough: they only rank. */
+/* A model of a sweep's time, in multiply-adds of the packed kernel. The constants are rough, and for cores that share
+ * no cache. A handover is a task whose rows follow another thread's in memory, so that each prefetches the other's. */
 static gsp_status model_time(gsp_pool *pool, const planner *p, const gsp_ordering *o, double *time) {
     enum {
         PER_TASK = 300,
-        PER_WAIT = 600,
-        BETWEEN_CORES = 1000,
+        PER_WAIT = 300,
+        PER_CROSSING = 60,
+        PER_HANDOVER = 6000,
+        BETWEEN_CORES = 2000,
         PER_THREAD = 6000
     };
     const gsp_schedule *s = &o->schedule;
@@ -188,10 +202,12 @@ static gsp_status model_time(gsp_pool *pool, const planner *p, const gsp_orderin
         double now = busy_until[s->owner[task]];
         for (int32_t k = s->wait_ptr[0][task]; k < s->wait_ptr[0][task + 1]; k++)
             now = fmax(now + PER_WAIT, finish[s->wait[0][k]] + BETWEEN_CORES);
+        if (task > 0 && s->owner[task - 1] != s->owner[task]) now += PER_HANDOVER;
         now += PER_TASK + per_row * (s->first[task + 1] - s->first[task]);
         busy_until[s->owner[task]] = finish[task] = now;
         *time = fmax(*time, now);
     }
+    *time += PER_CROSSING * (double)o->crossings / s->owners;
     return GSP_OK;
 }
 
@@ -203,9 +219,6 @@ static gsp_status try_dealing(const planner *p, dealing how, int32_t lanes, deal
     gsp_status status = arrange(&scratch, p, how, lanes, true, &o, &fits);
     if (status == GSP_OK && fits) status = model_time(&scratch, p, &o, &time);
     gsp_pool_clear(&scratch);
-    if (getenv("DBG"))
-        __builtin_printf("threads %d bands %d lanes %d: %g tasks %d positions %d\n", how.threads, how.bands, lanes,
-                         time, o.schedule.tasks, o.positions); // DBG
     if (time < *least) *least = time, *best = how;
     return status;
 }
@@ -213,17 +226,16 @@ static gsp_status try_dealing(const planner *p, dealing how, int32_t lanes, deal
 static gsp_status choose_dealing(const planner *p, int32_t threads, int32_t lanes, dealing *best) {
     enum {
         FEWER_THREADS_BY = 4,
-        MOST_BANDS_A_THREAD = 8
+        MOST_BANDS_A_THREAD = 4
     };
     double least = INFINITY;
     *best = (dealing){1, 1};
     if (threads > 1) GSP_TRY(try_dealing(p, *best, lanes, best, &least));
     for (; threads > 1; threads /= FEWER_THREADS_BY) {
         GSP_TRY(try_dealing(p, (dealing){threads, 0}, lanes, best, &least));
-        for (int32_t each = 2; each <= MOST_BANDS_A_THREAD; each *= 2)
+        for (int32_t each = 1; each <= MOST_BANDS_A_THREAD; each *= 2)
             GSP_TRY(try_dealing(p, (dealing){threads, each * threads}, lanes, best, &least));
     }
-    if (getenv("BANDS")) *best = (dealing){atoi(getenv("BANDS")) == 1 ? 1 : 2, atoi(getenv("BANDS"))}; // DBG
     return GSP_OK;
 }
 
@@ -238,7 +250,6 @@ static bool fills_slices(const planner *p, const gsp_ordering *o) {
         }
         steps += lower + upper + 1;
     }
-    if (getenv("DBG")) __builtin_printf("fill %g\n", (double)steps * o->lanes / p->graph->count); // DBG
     return steps * o->lanes <= gsp_min(gsp_max(p->graph->count, p->graph->rows) * 3 / 2, INT32_MAX);
 }
 

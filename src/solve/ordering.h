@@ -15,6 +15,7 @@ typedef struct gsp_ordering {
     int32_t positions; /* rows and fillers */
     int32_t *position; /* per row */
     int32_t *row;      /* per position; -1 for a filler */
+    int64_t crossings; /* entries whose row and column have different owners */
     gsp_schedule schedule;
 } gsp_ordering;
 

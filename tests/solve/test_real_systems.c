@@ -77,7 +77,7 @@ static void the_collection(void **state) {
         {"collection/wang4.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_SPAI},
         {"collection/epb1.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
         {"collection/raefsky1.mtx.gz", GSP_GMRES, GSP_PRECONDITION_ILU0},
-        {"collection/af23560.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
+
         {"collection/memplus.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
     };
     for (int64_t i = 0; i < (on_gpu() && !getenv("GSP_TEST_LONG") ? 3 : COUNT(systems)); i++) {

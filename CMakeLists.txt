@@ -36,6 +36,9 @@ add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 include(GNUInstallDirs)
 include(cmake/library.cmake)
 
+include(cmake/fortran.cmake)
+include(cmake/petsc.cmake)
+
 if(GSP_BUILD_PROGRAM)
   find_package(PNG REQUIRED)
   file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -16,3 +16,7 @@ if(GSP_BUILD_TESTS)
     endforeach()
   endforeach()
 endif()
+
+foreach(example reservoir own_kernel fortran_poisson petsc_solve dune_istl)
+  add_subdirectory(${example})
+endforeach()

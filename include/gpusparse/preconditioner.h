@@ -11,7 +11,9 @@ extern "C" {
 
 /* Jacobi takes any format. The last four take CSR, BSR and COO, and work on the matrix's blocks. */
 typedef enum gsp_preconditioner_kind {
-    GSP_PRECONDITION_DEFAULT = 0, /* ILU(0); none in a solver without a matrix */
+    /* DILU where ILU(0) would change less than a quarter of the other blocks, as on a reservoir's grid; else ILU(0).
+     * None in a solver without a matrix. */
+    GSP_PRECONDITION_DEFAULT = 0,
     GSP_PRECONDITION_NONE,
     GSP_PRECONDITION_JACOBI, /* the inverses of the diagonal blocks */
     GSP_PRECONDITION_ILU0,   /* incomplete LU on the matrix's pattern, in its order of rows */

@@ -72,12 +72,18 @@ typedef struct gsp_sweep {
 /* Advances *a and *b to the next index that two sorted lists share. The time follows the shorter list. */
 GSP_INLINE bool gsp_next_match(const int32_t *first, int64_t *a, int64_t a_end, const int32_t *second, int64_t *b,
                                int64_t b_end) {
+    enum {
+        SHORT = 128 /* stepping through that many costs less than the branches of a search */
+    };
     while (*a < a_end && *b < b_end) {
-        if (first[*a] == second[*b]) return true;
-        if (first[*a] < second[*b])
-            *a = gsp_gallop(first, *a + 1, a_end, second[*b]);
+        int32_t p = first[*a], q = second[*b];
+        if (p == q) return true;
+        if (a_end - *a <= SHORT && b_end - *b <= SHORT)
+            *a += p < q, *b += q < p;
+        else if (p < q)
+            *a = gsp_gallop(first, *a + 1, a_end, q);
         else
-            *b = gsp_gallop(second, *b + 1, b_end, first[*a]);
+            *b = gsp_gallop(second, *b + 1, b_end, p);
     }
     return false;
 }

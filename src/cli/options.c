@@ -26,7 +26,7 @@ static const struct {
     {'r', "repeat", "N", "run the product N times, and show the mean time (default: 1)"},
     {'s', "size", "N", "pixels along the longer side, up to 8192 (default: 800)"},
     {'m', "method", "NAME", "cg, bicgstab or gmres (default: bicgstab)"},
-    {'p', "precond", "NAME", "none, jacobi, ilu0, dilu, spai or fsai (default: ilu0)"},
+    {'p', "precond", "NAME", "none, jacobi, ilu0, dilu, spai or fsai (default: dilu or ilu0, by the pattern)"},
     {'T', "tol", "T", "the relative residual to reach (default: 1e-6, or 1e-4 with --float)"},
     {'i', "max-iterations", "N", "give up after N iterations (default: 1000)"},
     {'h', "help", NULL, "show this help"},

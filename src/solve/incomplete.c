@@ -135,16 +135,17 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
     gsp_context *context = p->pool.context;
     int32_t block = s->order.block = p->matrix->pattern->block_size;
     gsp_type type = p->options.float_factors ? GSP_FLOAT : p->matrix->values.type;
-    bool changes_blocks = p->info.kind == GSP_PRECONDITION_ILU0;
+
     gsp_graph graph;
     gsp_ordering ordering;
     gsp_triangles triangles;
     GSP_TRY(gsp_graph_fetch(host, p->matrix, GSP_NORMAL, &graph));
     GSP_TRY(gsp_find_ordering(host, context, &graph.rows, block,
                               block > GSP_MAX_PACKED_BLOCK ? 1 : gsp_packed_lanes(context, type, block), &ordering));
-    GSP_TRY(gsp_split_triangles(host, &graph.rows, &ordering, changes_blocks, &triangles));
+    GSP_TRY(gsp_split_triangles(host, &graph.rows, &ordering, p->options.kind, &triangles));
+    if (!p->options.kind && !triangles.changes_blocks) p->info.kind = GSP_PRECONDITION_DILU;
     s->factoring = (gsp_factoring){.factors = {.type = type, .block = block, .lanes = ordering.lanes},
-                                   .changes_blocks = changes_blocks,
+                                   .changes_blocks = triangles.changes_blocks,
                                    .first_singular = p->findings + GSP_FIRST_SINGULAR,
                                    .first_not_finite = p->findings + GSP_FIRST_NOT_FINITE};
     GSP_TRY(plan_values(p, &graph, type));

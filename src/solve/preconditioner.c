@@ -8,7 +8,7 @@ static const struct {
     const char *name;
     const gsp_preconditioner_table *table;
 } kinds[] = {
-    [GSP_PRECONDITION_DEFAULT] = {"default", NULL},
+    [GSP_PRECONDITION_DEFAULT] = {"default", &gsp_incomplete_table},
     [GSP_PRECONDITION_NONE] = {"none", NULL},
     [GSP_PRECONDITION_JACOBI] = {"jacobi", &gsp_jacobi_table},
     [GSP_PRECONDITION_ILU0] = {"ilu0", &gsp_incomplete_table},
@@ -44,8 +44,10 @@ static gsp_status check_options(const gsp_matrix *matrix, const gsp_precondition
     const gsp_context *context = matrix->context;
     GSP_TRY(GSP_CHECK_RESERVED(context, "the preconditioner's options", o));
     GSP_REQUIRE(context, (unsigned)o->kind < KIND_COUNT, "the preconditioner's kind %d is unknown", (int)o->kind);
-    const char *name = kinds[o->kind].name;
-    GSP_REQUIRE(context, o->kind <= GSP_PRECONDITION_JACOBI || gsp_is_indexed(matrix->pattern),
+    const char *name = o->kind ? kinds[o->kind].name : "the default preconditioner";
+    GSP_REQUIRE(context,
+                o->kind == GSP_PRECONDITION_NONE || o->kind == GSP_PRECONDITION_JACOBI ||
+                    gsp_is_indexed(matrix->pattern),
                 "%s needs CSR, BSR or COO, but the matrix is %s: convert it first", name,
                 gsp_format_name(matrix->pattern->format));
     GSP_REQUIRE(context, !o->float_factors || kinds[o->kind].table == &gsp_incomplete_table,
@@ -72,7 +74,7 @@ gsp_status gsp_preconditioner_make(gsp_matrix *matrix, const gsp_preconditioner_
     *preconditioner = NULL;
     GSP_REQUIRE_POINTER(NULL, matrix);
     gsp_preconditioner_options o = options ? *options : (gsp_preconditioner_options){0};
-    if (o.kind == GSP_PRECONDITION_DEFAULT) o.kind = GSP_PRECONDITION_ILU0;
+
     GSP_TRY(gsp_check_square(matrix, "the matrix"));
     GSP_TRY(check_options(matrix, &o));
     GSP_TRY(gsp_check_may_wait(matrix->context));
@@ -83,7 +85,7 @@ gsp_status gsp_preconditioner_make(gsp_matrix *matrix, const gsp_preconditioner_
                               .system = system,
                               .options = o,
                               .table = matrix->pattern->rows ? kinds[o.kind].table : NULL,
-                              .info = {.kind = o.kind, .failed_row = -1}};
+                              .info = {.kind = o.kind ? o.kind : GSP_PRECONDITION_ILU0, .failed_row = -1}};
     gsp_status status = analyse(p);
     if (status != GSP_OK) return gsp_preconditioner_destroy(p), status;
     *preconditioner = p;

@@ -45,12 +45,26 @@ static void mark_reached(const gsp_rows *upper, int32_t j, const gsp_rows *side,
         marks[begin++] = true;
 }
 
-/* Turns marks, of L's entries and then of U's, into own blocks. The list of their origins takes the marks' place. */
-static void number_own_blocks(const growing_rows sides[2], gsp_triangles *t) {
+/* Marks in `origin` the entries, of L and then of U, that ILU(0) changes, and counts them. */
+static int64_t mark_changes(const gsp_triangles *t) {
+    const gsp_rows *lower = &t->lower, *upper = &t->upper;
+    int64_t count = 0;
+    for (int32_t i = 0; i < lower->rows; i++)
+        for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
+            mark_reached(upper, lower->index[k], lower, k + 1, lower->ptr[i + 1], t->origin);
+            mark_reached(upper, lower->index[k], upper, upper->ptr[i], upper->ptr[i + 1], t->origin + lower->count);
+        }
+    for (int64_t k = 0; k < t->whole.count; k++)
+        count += t->origin[k];
+    return count;
+}
+
+/* The list of the own blocks' origins takes the marks' place. */
+static void number_own_blocks(const growing_rows sides[2], bool all, gsp_triangles *t) {
     int64_t mark = 0;
     for (int side = 0; side < 2; side++)
         for (int32_t k = 0; k < sides[side].count; k++) {
-            if (!t->origin[mark++]) continue;
+            if (!(t->origin[mark++] && t->changes_blocks) && !all) continue;
             t->origin[t->own_count] = sides[side].source[k];
             sides[side].source[k] = ~t->own_count++;
         }
@@ -68,10 +82,10 @@ static gsp_status find_mirrors(gsp_pool *host, gsp_triangles *t) {
     return GSP_OK;
 }
 
-gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *ordering, bool changes_blocks,
-                               gsp_triangles *triangles) {
+gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *ordering,
+                               gsp_preconditioner_kind kind, gsp_triangles *triangles) {
     gsp_triangles *t = triangles;
-    const gsp_rows *m = &t->whole, *lower = &t->lower, *upper = &t->upper;
+    const gsp_rows *m = &t->whole;
     growing_rows sides[2];
     *t = (gsp_triangles){0};
     GSP_TRY(renumber(host, graph, ordering, &t->whole));
@@ -91,14 +105,11 @@ gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_
     t->lower = end_rows(&sides[0], m->rows);
     t->upper = end_rows(&sides[1], m->rows);
 
-    bool packed = ordering->lanes > 1;
-    GSP_TRY(gsp_host_integers(host, m->count, !packed, &t->origin));
-    for (int32_t i = 0; i < m->rows && packed && changes_blocks; i++)
-        for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
-            mark_reached(upper, lower->index[k], lower, k + 1, lower->ptr[i + 1], t->origin);
-            mark_reached(upper, lower->index[k], upper, upper->ptr[i], upper->ptr[i + 1], t->origin + lower->count);
-        }
-    number_own_blocks(sides, t);
+    GSP_TRY(gsp_host_integers(host, m->count, false, &t->origin));
+    t->changes_blocks = kind == GSP_PRECONDITION_ILU0;
+    if (kind == GSP_PRECONDITION_DEFAULT || (t->changes_blocks && ordering->lanes > 1))
+        t->changes_blocks |= 4 * mark_changes(t) > (int64_t)t->lower.count + t->upper.count;
+    number_own_blocks(sides, ordering->lanes == 1, t);
     return find_mirrors(host, t);
 }
 

@@ -74,7 +74,7 @@ static void a_preconditioner_replays_from_a_graph(void **state) {
         gsp_preconditioner *p;
         gsp_dense r = to_device(random_vector(s.rows), s.rows, s.type),
                   z = to_device(random_vector(s.rows), s.rows, s.type);
-        OK(gsp_preconditioner_create(matrix, NULL, &p));
+        OK(gsp_preconditioner_create(matrix, &(gsp_preconditioner_options){.kind = GSP_PRECONDITION_ILU0}, &p));
         OK(gsp_preconditioner_apply(p, r, z));
         runtime_begin_capture(stream);
         OK(gsp_preconditioner_apply(p, r, z));

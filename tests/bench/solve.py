@@ -39,8 +39,8 @@ def peers_for(programs: Path, device: str) -> list[Command]:
 
 
 def compare_times(programs: Path, sources: Sequence[str], problem: Path, device: str, rounds: int) -> None:
-    """A cell is milliseconds, and iterations in brackets. The ratio is the best peer's time over ours."""
-    ours = ["gpusparse", "dilu", "float"]
+    """A cell is milliseconds, and iterations in brackets. A ratio is the best peer's time over ours."""
+    ours = ["gpusparse", "ilu0", "float"]
     commands = [Command([programs / "solve_gpusparse", problem, device, variant]) for variant in ours]
     commands += [peer.with_arguments(problem) for peer in peers_for(programs, device)]
     measured = [(make_problem(programs, source, problem), best_of(commands, rounds)) for source in sources]
@@ -48,19 +48,19 @@ def compare_times(programs: Path, sources: Sequence[str], problem: Path, device:
     rows: list[list[str]] = []
     ratios: dict[str, list[float]] = defaultdict(list)
     for name, results in measured:
-        own = results["gpusparse"]
+        once = [f"{results['gpusparse']['analysis'] * 1e3:,.0f}", f"{results['ilu0']['memory']:.2f}"]
         for tolerance in TOLERANCES:
             times = [results[peer][tolerance] for peer in peers if tolerance in results.get(peer, {})]
-            ratio = min(times) / own[tolerance] if times and tolerance in own else None
-            ratios[tolerance] += [ratio] if ratio else []
+            both = [min(times) / results[v][tolerance] for v in ours[:2] if times and tolerance in results[v]]
+            for variant, ratio in zip(["the default", "ILU(0)"], both if len(both) == 2 else []):
+                ratios[f"{variant} to {tolerance}"].append(ratio)
             cells = [describe(results.get(library, {}), tolerance) for library in peers + ours]
-            first = [f"{own['analysis'] * 1e3:,.0f}", f"{own['memory']:.2f}"] if tolerance == TOLERANCES[0] else ["", ""]
-            rows.append([name, tolerance, *cells, f"{ratio:.2f}" if ratio else "", *first])
-    header = ["System", "To", *peers, "Ours", "DILU", "Float factors", "Ratio", "Analysis", "Memory"]
+            rows.append([name, tolerance, *cells, " / ".join(f"{ratio:.2f}" for ratio in both), *once])
+            once = ["", ""]
+    header = ["System", "To", *peers, "Default", "ILU(0)", "Float factors", "Ratios", "Analysis", "Memory"]
     print_table(header, rows)
-    for tolerance, values in ratios.items():
-        if values:
-            print(f"Geometric mean to {tolerance}: {geometric_mean(values):.2f}")
+    for label, values in sorted(ratios.items()):
+        print(f"Geometric mean for {label}: {geometric_mean(values):.2f}")
 
 
 def compare_counts(simulator: Path, programs: Path, sources: Sequence[str], problem: Path) -> None:
@@ -69,7 +69,7 @@ def compare_counts(simulator: Path, programs: Path, sources: Sequence[str], prob
     for source in sources:
         name = make_problem(programs, source, problem)
         both = [count_work(simulator, [programs / "solve_hip", problem]),
-                count_work(simulator, [programs / "solve_gpusparse", problem, "hip"])]
+                count_work(simulator, [programs / "solve_gpusparse", problem, "hip", "ilu0"])]
         for tolerance in TOLERANCES:
             counts = [[c["launches"], c["waits"], round((c["bytes"] + c["moved"]) / 1e6)]
                       for c in (steps[tolerance] for steps in both)]

@@ -1,4 +1,4 @@
-/* solve_gpusparse PROBLEM DEVICE [ilu0|dilu|float]: our solve, with the default settings unless others are named. */
+/* solve_gpusparse PROBLEM DEVICE [ilu0|float]: our solve, with the default settings unless others are named. */
 #include "library.h"
 #include "systems.h"
 
@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
     const bench_matrix *m = p.declares_blocks ? &p.bsr : &p.csr;
     const char *variant = argc > 3 ? argv[3] : "gpusparse";
     gsp_solver_options options = {
-        .preconditioner = {.kind = strcmp(variant, "dilu") == 0 ? GSP_PRECONDITION_DILU : GSP_PRECONDITION_DEFAULT,
+        .preconditioner = {.kind = strcmp(variant, "ilu0") == 0 ? GSP_PRECONDITION_ILU0 : GSP_PRECONDITION_DEFAULT,
                            .float_factors = strcmp(variant, "float") == 0}};
     gsp_matrix_info matrix;
     gsp_solver_info solver;

@@ -3,6 +3,8 @@
 
 #include <omp.h>
 
+static const gsp_preconditioner_options ilu0 = {.kind = GSP_PRECONDITION_ILU0};
+
 static double *apply(gsp_preconditioner *p, const sample *s, const double *r) {
     gsp_dense z = random_layout(random_vector(s->rows), s->rows, 1, s->type);
     OK(gsp_preconditioner_apply(p, random_layout(r, s->rows, 1, s->type), z));
@@ -43,7 +45,7 @@ static void every_kind_of_pattern(void **state) {
 static void every_block_size(void **state) {
     for (int32_t block = 1; block <= 33; block = block == 17 ? 32 : block + 1) {
         sample s = grid_system(GSP_DOUBLE, block, 2, 2, 1, SYSTEM_PIVOTS | SYSTEM_TRIANGLES);
-        check_factors(&s, (gsp_preconditioner_options){0});
+        check_factors(&s, ilu0);
     }
 }
 
@@ -56,11 +58,11 @@ static void any_number_of_threads(void **state) {
         gsp_matrix *matrix = upload(&s);
         gsp_preconditioner *p;
         omp_set_num_threads(threads + threads / 4);
-        OK(gsp_preconditioner_create(matrix, NULL, &p));
-        check_applies(p, &s, (gsp_preconditioner_options){0});
+        OK(gsp_preconditioner_create(matrix, &ilu0, &p));
+        check_applies(p, &s, ilu0);
         omp_set_max_active_levels(0);
         OK(gsp_preconditioner_refresh(p));
-        check_applies(p, &s, (gsp_preconditioner_options){0});
+        check_applies(p, &s, ilu0);
         omp_set_max_active_levels(1);
         gsp_preconditioner_destroy(p);
         gsp_matrix_destroy(matrix);
@@ -79,7 +81,7 @@ static void an_arrow(void **state) {
     for (int i = 0; i < N; i++)
         table[i * N + i] = i % (N - 1) ? 4 : N;
     sample s = sample_from_table(GSP_DOUBLE, N, N, table);
-    check_factors(&s, (gsp_preconditioner_options){0});
+    check_factors(&s, ilu0);
 }
 
 static void follows_updates_unless_kept(void **state) {
@@ -87,7 +89,7 @@ static void follows_updates_unless_kept(void **state) {
         bool keep = mode & 1, wrap = mode & 2;
         sample s = grid_system(GSP_DOUBLE, 3, 8, 8, 8, SYSTEM_TRIANGLES), old = s;
         gsp_matrix *matrix = make_matrix(&s, (variant){.on_device = wrap, .wrap = wrap});
-        gsp_preconditioner_options o = {.keep = keep};
+        gsp_preconditioner_options o = {.kind = GSP_PRECONDITION_ILU0, .keep = keep};
         gsp_preconditioner *p;
         gsp_arrays arrays;
         OK(gsp_preconditioner_create(matrix, &o, &p));
@@ -118,7 +120,7 @@ static void a_last_pivot_is_checked_and_forgotten(void **state) {
         sample s = sample_from_table(type, 2, 2, (double[]){1, 1, 1, 1});
         gsp_matrix *matrix = upload(&s);
         gsp_preconditioner *p;
-        OK(gsp_preconditioner_create(matrix, NULL, &p));
+        OK(gsp_preconditioner_create(matrix, &ilu0, &p));
         for (int value = 1; value < 60; value++) { /* some leave a rounding error in place of the zero */
             OK(gsp_matrix_update(matrix, to_host((double[]){value, value, value, value}, 4, type)));
             expect_failed_row(p, 1, "row 1 (counted from 0) is singular");
@@ -143,7 +145,7 @@ static void the_first_failure_is_named_in_either_base(void **state) {
         for (int n = 0; n < 2; n++) {
             gsp_matrix *matrix = make_matrix(n ? &grid : &diagonal, (variant){.one_based = one_based});
             gsp_preconditioner *p;
-            OK(gsp_preconditioner_create(matrix, NULL, &p));
+            OK(gsp_preconditioner_create(matrix, &ilu0, &p));
             expect_failed_row(p, n ? 600 : 1, "is singular");
             gsp_preconditioner_destroy(p);
             gsp_matrix_destroy(matrix);
@@ -154,7 +156,7 @@ static void the_first_failure_is_named_in_either_base(void **state) {
 /* Elimination fills the diagonal entry that a saddle point lacks. */
 static void a_diagonal_that_is_not_stored(void **state) {
     sample s = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){2, 0, 1, 0, 4, 1, 1, 1, 0});
-    check_factors(&s, (gsp_preconditioner_options){0});
+    check_factors(&s, ilu0);
 }
 
 static void scaling_makes_no_block_singular(void **state) {
@@ -162,7 +164,7 @@ static void scaling_makes_no_block_singular(void **state) {
     memcpy(s.values, (double[]){3e-120, 1, 1, 2e120}, 4 * sizeof(double));
     gsp_matrix *matrix = upload(&s);
     gsp_preconditioner *p;
-    OK(gsp_preconditioner_create(matrix, NULL, &p));
+    OK(gsp_preconditioner_create(matrix, &ilu0, &p));
     CLOSE(apply(p, &s, (double[]){0, 5}), ((double[]){-1, 0}), 2, 1e-14);
     gsp_preconditioner_destroy(p);
     gsp_matrix_destroy(matrix);
@@ -173,10 +175,10 @@ static void no_nan_stalls_or_spoils_a_sweep(void **state) {
     sample s = grid_system(GSP_DOUBLE, 2, 9, 9, 9, 0);
     gsp_matrix *matrix = upload(&s);
     gsp_preconditioner *p;
-    OK(gsp_preconditioner_create(matrix, NULL, &p));
+    OK(gsp_preconditioner_create(matrix, &ilu0, &p));
     const double *z = apply(p, &s, memset(NEW(double, s.rows), 0xff, sizeof(double) * (size_t)s.rows));
     assert_true(isnan(z[0]) && isnan(z[s.rows - 1]));
-    check_applies(p, &s, (gsp_preconditioner_options){0});
+    check_applies(p, &s, ilu0);
     gsp_preconditioner_info info;
     OK(gsp_preconditioner_get_info(p, &info));
     assert_true(info.kind == GSP_PRECONDITION_ILU0 && info.levels == 25 && info.values == s.value_count &&
@@ -185,12 +187,29 @@ static void no_nan_stalls_or_spoils_a_sweep(void **state) {
     gsp_matrix_destroy(matrix);
 }
 
+static void the_default_is_dilu_where_little_else_changes(void **state) {
+    sample samples[] = {grid_system(GSP_DOUBLE, 2, 8, 8, 8, SYSTEM_TRIANGLES),
+                        sample_from_table(GSP_DOUBLE, 3, 3, (double[]){4, 1, 1, 1, 4, 1, 1, 1, 4})};
+    for (int n = 0; n < 2; n++) {
+        gsp_matrix *matrix = upload(&samples[n]);
+        gsp_preconditioner *p;
+        gsp_preconditioner_info info;
+        OK(gsp_preconditioner_create(matrix, NULL, &p));
+        OK(gsp_preconditioner_get_info(p, &info));
+        assert_int_equal(info.kind, n ? GSP_PRECONDITION_ILU0 : GSP_PRECONDITION_DILU);
+        check_applies(p, &samples[n], (gsp_preconditioner_options){.kind = info.kind});
+        gsp_preconditioner_destroy(p);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_pattern),
         cmocka_unit_test(every_block_size),
         cmocka_unit_test(any_number_of_threads),
         cmocka_unit_test(an_arrow),
+        cmocka_unit_test(the_default_is_dilu_where_little_else_changes),
         cmocka_unit_test(follows_updates_unless_kept),
         cmocka_unit_test(a_last_pivot_is_checked_and_forgotten),
         cmocka_unit_test(the_first_failure_is_named_in_either_base),

@@ -1,6 +1,8 @@
 /* The systems of the optional data folder. The iteration counts are serial PETSc's, with the same method. */
 #include "support/systems.h"
 
+static const gsp_solver_options ilu0 = {.preconditioner = {.kind = GSP_PRECONDITION_ILU0}};
+
 static void check_like_petsc(gsp_solver *solver, gsp_matrix *matrix, const sample *s, const double *b, int iterations) {
     gsp_solver_info info;
     gsp_solve_result result = solve_and_check(solver, s, b, NEW(double, s->rows));
@@ -15,7 +17,7 @@ static void two_newton_steps(void **state) {
            next = read_sample(data_path("reservoir/spe9_next.mtx.gz"));
     gsp_matrix *matrix = upload(&s);
     gsp_solver *solver;
-    OK(gsp_solver_create(matrix, NULL, &solver));
+    OK(gsp_solver_create(matrix, &ilu0, &solver));
     check_like_petsc(solver, matrix, &s, read_vector(data_path("reservoir/spe9_b.mtx.gz")), 13);
     OK(gsp_matrix_update(matrix, values_view(&next, GSP_HOST)));
     check_like_petsc(solver, matrix, &next, read_vector(data_path("reservoir/spe9_next_b.mtx.gz")), 9);
@@ -27,8 +29,11 @@ static void check_reservoir(const char *name, const char *side, int iterations) 
     sample s = read_sample(data_path(name));
     gsp_matrix *matrix = upload(&s);
     gsp_solver *solver;
-    OK(gsp_solver_create(matrix, NULL, &solver));
-    check_like_petsc(solver, matrix, &s, read_vector(data_path(side)), iterations);
+    OK(gsp_solver_create(matrix, &ilu0, &solver));
+    const double *b = read_vector(data_path(side));
+    check_like_petsc(solver, matrix, &s, b, iterations);
+    assert_int_equal(solve_once(matrix, &s, (gsp_solver_options){.max_iterations = iterations * 3 / 2}, b).outcome,
+                     GSP_CONVERGED);
     gsp_solver_destroy(solver);
     gsp_matrix_destroy(matrix);
 }

@@ -59,9 +59,11 @@ static void iterates_are_those_of_the_textbook(void **state) {
         sample s = grid_system(GSP_DOUBLE, block, side, side, side, traits[seed >= 16]);
         gsp_matrix *matrix = upload(&s);
         gsp_solver *solver;
-        OK(gsp_solver_create(
-            matrix, &(options){.tolerance = 1e-300, .max_iterations = 2, .preconditioner = {.keep = seed >= 9}},
-            &solver));
+        OK(gsp_solver_create(matrix,
+                             &(options){.tolerance = 1e-300,
+                                        .max_iterations = 2,
+                                        .preconditioner = {.kind = GSP_PRECONDITION_ILU0, .keep = seed >= 9}},
+                             &solver));
         double *b = random_vector(s.rows), *x = NEW(double, s.rows), *expected = reference_bicgstab(&s, b, 2);
         gsp_solve_result result = solve_and_check(solver, &s, b, x);
         assert_true(result.outcome == GSP_ITERATION_LIMIT && result.iterations == 2);

@@ -8,6 +8,7 @@ project(gpusparse VERSION ${version} LANGUAGES C
 
 set(GSP_HIP AUTO CACHE STRING "Build the hip back end: ON, OFF, or AUTO where its toolchain is found")
 set(GSP_CUDA AUTO CACHE STRING "Build the cuda back end: ON, OFF, or AUTO where its toolchain is found")
+set(GSP_NVTX AUTO CACHE STRING "Mark ranges for profilers: ON, OFF, or AUTO where the NVTX headers are found")
 set(GSP_CHIPS "" CACHE STRING "Chips to build for, such as gfx90a;gfx1030;sm_90. Empty: this machine's, else those three")
 option(GSP_BUILD_PROGRAM "Build the gpusparse program (needs libpng)" ${PROJECT_IS_TOP_LEVEL})
 option(GSP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

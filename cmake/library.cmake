@@ -10,6 +10,8 @@ find_path(GSP_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas-openmp openblas R
 set(gsp_dependencies ${ZLIB_LIBRARIES} ${GSP_CBLAS_LIBRARY} ${OpenMP_C_LIBRARIES} m)
 set(gsp_objects)
 set(gsp_gpu_backends)
+set(gsp_hip_chips no)
+set(gsp_cuda_chips no)
 
 function(gsp_add_objects name)
   add_library(${name} OBJECT ${ARGN})
@@ -25,7 +27,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/core/*.c src/dense/*.c src/batch/*.c src
 gsp_add_objects(gsp_common ${sources})
 target_include_directories(gsp_common SYSTEM PRIVATE ${GSP_CBLAS_INCLUDE_DIR})
 target_link_libraries(gsp_common PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
-target_compile_definitions(gsp_common PRIVATE GSP_VERSION_TEXT="${PROJECT_VERSION}")
+
 
 macro(gsp_add_simd_level level vector_bytes)
   gsp_add_objects(gsp_${level} kernels/cpu/kernels.c kernels/cpu/solve.c)
@@ -46,6 +48,24 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/gpu.cmake)
+
+# NVTX is only headers. The CUDA toolkit has them, and they serve every back end.
+find_path(GSP_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${toolkit} PATHS /usr/local/cuda PATH_SUFFIXES include)
+set(nvtx no)
+if(GSP_NVTX AND GSP_NVTX_INCLUDE_DIR)
+  set(nvtx yes)
+  set_source_files_properties(src/core/profile.c PROPERTIES COMPILE_DEFINITIONS GSP_WITH_NVTX
+                              COMPILE_OPTIONS "-isystem;${GSP_NVTX_INCLUDE_DIR}")
+  list(APPEND gsp_dependencies ${CMAKE_DL_LIBS})
+elseif(GSP_NVTX AND NOT GSP_NVTX STREQUAL AUTO)
+  message(FATAL_ERROR "GSP_NVTX is ON, but nvtx3/nvToolsExt.h was not found: set GSP_NVTX_INCLUDE_DIR")
+endif()
+
+get_filename_component(blas ${GSP_CBLAS_LIBRARY} NAME_WE)
+set(build_text "hip=${gsp_hip_chips} cuda=${gsp_cuda_chips} nvtx=${nvtx} blas=${blas}")
+string(APPEND build_text " compiler=${CMAKE_C_COMPILER_ID}-${CMAKE_C_COMPILER_VERSION} build=$<CONFIG>")
+set_source_files_properties(src/core/build.c PROPERTIES COMPILE_DEFINITIONS
+                            "GSP_VERSION_TEXT=\"${PROJECT_VERSION}\";GSP_BUILD_TEXT=\"${build_text}\"")
 
 add_library(gpusparse SHARED ${gsp_objects})
 add_library(gpusparse_static STATIC ${gsp_objects})

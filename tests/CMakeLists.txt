@@ -74,3 +74,11 @@ if(GSP_INSTALL)
     set_tests_properties(packaging.${route} PROPERTIES LABELS packaging RESOURCE_LOCK install_manifest)
   endforeach()
 endif()
+
+if(GSP_NVTX AND GSP_NVTX_INCLUDE_DIR AND GSP_BUILD_EXAMPLES)
+  add_library(profiler MODULE core/profiler.c)
+  target_include_directories(profiler SYSTEM PRIVATE ${GSP_NVTX_INCLUDE_DIR})
+  add_test(NAME cpu.core.ranges COMMAND ${CMAKE_COMMAND} -E env NVTX_INJECTION64_PATH=$<TARGET_FILE:profiler> $<TARGET_FILE:minimal> cpu)
+  set_tests_properties(cpu.core.ranges PROPERTIES LABELS cpu PASS_REGULAR_EXPRESSION
+                       "^<gsp_matrix_optimize></><gsp_matrix_update></><gsp_spmv></>y = 3")
+endif()

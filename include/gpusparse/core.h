@@ -49,6 +49,9 @@ typedef enum gsp_memory {
 /* The version of the library that is loaded, as "major.minor.patch". */
 GSP_API const char *gsp_version(void);
 
+/* How it was built, as words of the form name=value: "hip=gfx90a,gfx1030 cuda=no nvtx=no compiler=GNU-12.2.0 ...". */
+GSP_API const char *gsp_build_options(void);
+
 /* A few words for a status, such as "out of memory". */
 GSP_API const char *gsp_status_name(gsp_status status);
 

@@ -2,7 +2,6 @@
 #ifndef GPUSPARSE_PRECONDITIONER_H
 #define GPUSPARSE_PRECONDITIONER_H
 
-#include "arithmetic.h"
 #include "matrix.h"
 
 #ifdef __cplusplus
@@ -39,10 +38,10 @@ typedef struct gsp_preconditioner_options {
     int64_t block_count;
     const int32_t *block_sizes;
 
-    /* SPAI: GSP_LEFT minimises M A - I row by row, and GSP_RIGHT minimises A M - I column by column. M starts on A's
-     * pattern. Each of `growth_steps` adds the `growth_entries` (0 means 3) entries or blocks that promise most to each
-     * row or column whose residual is above `growth_tolerance` (0 means 0.2). The first values decide the pattern. */
-    gsp_side side;
+    /* SPAI minimises A M - I column by column, or `from_left` M A - I row by row. M starts on A's pattern. Each of
+     * `growth_steps` adds the `growth_entries` (0 means 3) entries or blocks that promise most to each column or row
+     * whose residual is above `growth_tolerance` (0 means 0.2). The first values decide the pattern. */
+    bool from_left;
     int32_t growth_steps, growth_entries;
     double growth_tolerance;
     uint64_t reserved[4];

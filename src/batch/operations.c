@@ -1,5 +1,6 @@
 /* Products, factorisations and solves on batches. */
 #include "batch/batch.h"
+#include "core/profile.h"
 
 #include <inttypes.h>
 
@@ -38,6 +39,7 @@ static gsp_status take_mask(const gsp_batch *a, const gsp_mask *mask, gsp_operan
 }
 
 static gsp_status run(const gsp_batch *a, gsp_batch_job job, const gsp_operands *o) {
+    GSP_RANGE("gsp_batch");
     if (job.task >= GSP_TASK_SOLVE && !o->context->backend->has_own_memory) {
         job.count = a->shapes.device.count;
         for (int group = 0; group < GSP_SIZE_CLASSES; group++)

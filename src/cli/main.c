@@ -53,7 +53,8 @@ static bool run_command(const command *c, int argc, char **argv) {
 static bool run(int argc, char **argv) {
     if (argc < 2) exit_with_usage(NULL, "a command is missing");
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) return print_help(), true;
-    if (strcmp(argv[1], "--version") == 0) return printf("gpusparse %s\n", gsp_version()), true;
+    if (strcmp(argv[1], "--version") == 0)
+        return printf("gpusparse %s\n%s\n", gsp_version(), gsp_build_options()), true;
     for (int i = 0; i < COMMAND_COUNT; i++)
         if (strcmp(argv[1], commands[i].name) == 0) return run_command(&commands[i], argc - 1, argv + 1);
     exit_with_usage(NULL, "unknown command \"%s\"", argv[1]);

@@ -28,10 +28,6 @@ const char *gsp_last_error(void) {
     return last_error;
 }
 
-const char *gsp_version(void) {
-    return GSP_VERSION_TEXT;
-}
-
 const char *gsp_status_name(gsp_status status) {
     static const char *const names[] = {
         [GSP_OK] = "success",

@@ -1,4 +1,5 @@
 /* From a parsed file to a matrix or a dense view. */
+#include "core/profile.h"
 #include "dense/view.h"
 #include "io/parse.h"
 
@@ -59,6 +60,7 @@ static gsp_status convert_listed(gsp_matrix *listed, const gsp_parsed *parsed, c
 
 gsp_status gsp_matrix_read(gsp_context *context, const char *path, const gsp_read_options *options,
                            gsp_matrix **matrix) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(context, matrix);
     *matrix = NULL;
     GSP_TRY(check_arguments(context, path, &options));

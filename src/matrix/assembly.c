@@ -1,5 +1,6 @@
 /* Assembly: each of the matrix's values gathers its contributions, so no sum needs an atomic and their order is fixed.
  */
+#include "core/profile.h"
 #include "dense/operands.h"
 #include "matrix/descriptor.h"
 #include "matrix/order.h"
@@ -73,6 +74,7 @@ void gsp_assembly_destroy(gsp_assembly *assembly) {
 }
 
 gsp_status gsp_assemble(gsp_assembly *assembly, gsp_dense values, gsp_matrix *matrix) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, assembly);
     GSP_TRY(gsp_matrix_check_pattern(matrix, "matrix", assembly->pattern));
     GSP_TRY(gsp_matrix_check_not_editing(matrix));

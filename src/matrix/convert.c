@@ -1,4 +1,5 @@
 /* Conversion and transposition: the source becomes a sorted list of entries, and the list becomes the target. */
+#include "core/profile.h"
 #include "matrix/descriptor.h"
 #include "matrix/entries.h"
 #include "matrix/structure.h"
@@ -150,6 +151,7 @@ static gsp_status convert(converter *c) {
 }
 
 gsp_status gsp_matrix_convert(gsp_matrix *source, const gsp_conversion *conversion, gsp_matrix **matrix) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, matrix);
     *matrix = NULL;
     GSP_REQUIRE_POINTER(NULL, source);

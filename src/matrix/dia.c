@@ -1,4 +1,5 @@
 /* What only DIA matrices have: tiles, the product into their entries, and views of their diagonals. */
+#include "core/profile.h"
 #include "dense/operands.h"
 #include "matrix/order.h"
 
@@ -92,6 +93,7 @@ static gsp_status check_match(const gsp_dia_tiles *tiles, const gsp_matrix *c) {
 
 gsp_status gsp_dia_multiply(const gsp_dia_tiles *tiles, double alpha, gsp_dense a, gsp_dense b, double beta,
                             gsp_matrix *c) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, tiles);
     gsp_rows sorted;
     GSP_TRY(check_dia(c, "c", &sorted));

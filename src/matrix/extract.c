@@ -1,4 +1,5 @@
 /* Running an extraction, forwards and backwards. */
+#include "core/profile.h"
 #include "matrix/extraction.h"
 
 #include <string.h>
@@ -43,6 +44,7 @@ static gsp_dense expected_shape(const gsp_extraction *extraction, gsp_dense give
 }
 
 gsp_status gsp_extract_dense(gsp_extraction *extraction, gsp_matrix *matrix, gsp_dense values) {
+    GSP_RANGE("gsp_extract");
     GSP_TRY(check_matrix(extraction, matrix));
     gsp_operands o = {.context = matrix->context, .type = matrix->values.type};
     gsp_dense shape = expected_shape(extraction, values);
@@ -102,6 +104,7 @@ static gsp_status check_nothing_is_lost(gsp_context *context, gsp_type type, con
 }
 
 gsp_status gsp_insert_dense(gsp_extraction *extraction, gsp_dense values, unsigned flags, gsp_matrix *matrix) {
+    GSP_RANGE("gsp_insert");
     GSP_TRY(check_matrix(extraction, matrix));
     gsp_operands o = {.context = matrix->context, .type = matrix->values.type};
     unsigned mode = flags & ~(unsigned)GSP_INSERT_DROP;

@@ -1,4 +1,5 @@
 /* Deciding whether to pack a matrix, and keeping its packed forms current. */
+#include "core/profile.h"
 #include "matrix/layout.h"
 #include "matrix/structure.h"
 
@@ -125,6 +126,7 @@ static gsp_status pack(gsp_matrix *matrix, gsp_op op, bool force) {
 }
 
 gsp_status gsp_matrix_optimize(gsp_matrix *matrix, unsigned flags) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, matrix);
     gsp_context *context = matrix->context;
     const unsigned packing = GSP_OPTIMIZE_NORMAL | GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE;

@@ -1,4 +1,5 @@
 /* Sparse times sparse. The kernels take sorted rows of equal blocks; any other factor passes through a CSR copy. */
+#include "core/profile.h"
 #include "gpusparse/extraction.h"
 #include "gpusparse/products.h"
 #include "matrix/order.h"
@@ -57,6 +58,7 @@ static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matr
 }
 
 gsp_status gsp_spgemm_create(gsp_matrix *a, gsp_matrix *b, gsp_spgemm **spgemm, gsp_matrix **c) {
+    GSP_RANGE(__func__);
     if (spgemm) *spgemm = NULL;
     GSP_REQUIRE_POINTER(NULL, c);
     *c = NULL;
@@ -110,6 +112,7 @@ static gsp_status current_blocks(const factor *f, gsp_matrix *matrix, gsp_blocks
 }
 
 gsp_status gsp_spgemm_run(gsp_spgemm *spgemm, gsp_matrix *a, gsp_matrix *b, gsp_matrix *c) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, spgemm);
     GSP_TRY(check_operand(spgemm, "a", a, spgemm->a.pattern));
     GSP_TRY(check_operand(spgemm, "b", b, spgemm->b.pattern));

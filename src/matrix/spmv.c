@@ -1,4 +1,5 @@
 /* y = alpha op(A) x + beta y: checks the operands, brings the vectors into reach, and picks the kernel. */
+#include "core/profile.h"
 #include "gpusparse/arithmetic.h"
 #include "gpusparse/products.h"
 #include "matrix/layout.h"
@@ -134,6 +135,7 @@ static gsp_status check_operand(const gsp_matrix *matrix, gsp_op op, const char 
 }
 
 static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
+    GSP_RANGE("gsp_spmv");
     gsp_matrix *matrix = r.matrix;
     gsp_op op = r.op;
     GSP_REQUIRE_POINTER(NULL, matrix);

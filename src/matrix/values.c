@@ -1,4 +1,5 @@
 /* Changing a matrix's values: updates and edits. */
+#include "core/profile.h"
 #include "matrix/matrix.h"
 
 #include <inttypes.h>
@@ -45,6 +46,7 @@ gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status) {
 }
 
 static gsp_status update(gsp_matrix *matrix, gsp_dense values, bool may_wait) {
+    GSP_RANGE("gsp_matrix_update");
     GSP_REQUIRE_POINTER(NULL, matrix);
     gsp_context *context = matrix->context;
     GSP_TRY(gsp_matrix_check_not_editing(matrix));
@@ -79,6 +81,7 @@ gsp_status gsp_matrix_edit_begin(gsp_matrix *matrix, gsp_dense *values) {
 }
 
 gsp_status gsp_matrix_edit_end(gsp_matrix *matrix) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, matrix);
     if (!matrix->editing)
         return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "no edit is open: call gsp_matrix_edit_begin first");

@@ -40,7 +40,7 @@ static bool is_factored(const gsp_preconditioner *p) {
 
 /* B is op(A), and M is op(W). */
 static gsp_op side_op(const gsp_preconditioner *p) {
-    return p->options.side == GSP_RIGHT ? GSP_TRANSPOSE : GSP_NORMAL;
+    return is_factored(p) || p->options.from_left ? GSP_NORMAL : GSP_TRANSPOSE;
 }
 
 static void free_plan(plan *q) {
@@ -187,8 +187,6 @@ static gsp_status create(gsp_preconditioner *p) {
     inverse *s = p->state;
     const gsp_preconditioner_options *o = &p->options;
     gsp_context *context = p->pool.context;
-    GSP_REQUIRE(context, o->side == GSP_LEFT || o->side == GSP_RIGHT, "side is %d: use GSP_LEFT or GSP_RIGHT",
-                (int)o->side);
     GSP_REQUIRE(context, (uint32_t)o->growth_steps <= MOST_GROWTH && (uint32_t)o->growth_entries <= MOST_GROWTH,
                 "growth_steps is %d and growth_entries %d, but each must be from 0 to %d", o->growth_steps,
                 o->growth_entries, MOST_GROWTH);

@@ -1,4 +1,5 @@
 /* Jacobi: M is the diagonal blocks, extracted into a batch and inverted. */
+#include "gpusparse/arithmetic.h"
 #include "matrix/extraction.h"
 #include "solve/preconditioner.h"
 

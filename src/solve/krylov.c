@@ -1,4 +1,5 @@
 /* The primitives of solver.h. */
+#include "core/profile.h"
 #include "solve/solver.h"
 #include "solve/wells.h"
 
@@ -55,6 +56,7 @@ static void subtract_wells(gsp_krylov *k, const void *x, void *y) {
 }
 
 void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y) {
+    GSP_RANGE("gsp_solve: operator");
     gsp_solver *s = k->solver;
     if (s->options.apply_operator)
         call(k, "apply_operator", s->options.apply_operator, x, y);
@@ -66,6 +68,7 @@ void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y) {
 }
 
 void gsp_krylov_precondition(gsp_krylov *k, const void *r, void *z, void *product) {
+    GSP_RANGE("gsp_solve: preconditioner");
     gsp_solver *s = k->solver;
     gsp_preconditioner *p = s->preconditioner;
     if (k->reordered) {
@@ -90,6 +93,7 @@ static gsp_status run_pass(const gsp_krylov *k, const gsp_pass *pass) {
 
 /* Replaces some slots, on the host and on the device, by their sums over the ranks, and exchanges the alarms. */
 static void sum_over_ranks(gsp_krylov *k, int slot, int count) {
+    GSP_RANGE("gsp_solve: global sum");
     gsp_solver *s = k->solver;
     double *host = (double *)s->sums.data + slot, *message = s->message;
     size_t bytes = (size_t)count * sizeof *host;

@@ -1,6 +1,8 @@
 /* What all preconditioners share: their life, their options, and noticing when to factor. */
 #include "solve/preconditioner.h"
 
+#include "core/profile.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -54,8 +56,8 @@ static gsp_status check_options(const gsp_matrix *matrix, const gsp_precondition
                 "float_factors is for ilu0 and dilu, not %s", name);
     GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_JACOBI || !(o->block_size || o->block_count || o->block_sizes),
                 "block sizes are for jacobi; %s works on the matrix's own blocks", name);
-    GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_SPAI || !(o->side || o->growth_steps),
-                "side and growth_steps are for spai, not %s", name);
+    GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_SPAI || !(o->from_left || o->growth_steps),
+                "from_left and growth_steps are for spai, not %s", name);
     return GSP_OK;
 }
 
@@ -113,6 +115,7 @@ bool gsp_preconditioner_is_stale(const gsp_preconditioner *p) {
 }
 
 gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, preconditioner);
     gsp_preconditioner *p = preconditioner;
     gsp_context *context = p->pool.context;
@@ -137,6 +140,7 @@ gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
 }
 
 gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dense r, gsp_dense z) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, preconditioner);
     gsp_preconditioner *p = preconditioner;
     gsp_operands o = {.context = p->pool.context, .type = p->matrix->values.type};

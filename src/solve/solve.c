@@ -3,6 +3,7 @@
  * The residual is formed in the caller's order with the caller's own matrix or callback, so no claim rests on a
  * recurrence or on the factors. The system is scaled by a power of two that brings b near 1, which changes no digit and
  * keeps dot products in range. Every decision follows from global sums, so all ranks take the same. */
+#include "core/profile.h"
 #include "solve/solver.h"
 #include "solve/wells.h"
 
@@ -193,6 +194,7 @@ static gsp_status conclude(solve *q, gsp_outcome outcome) {
 }
 
 gsp_status gsp_solve(gsp_solver *solver, gsp_dense b, gsp_dense x, gsp_solve_result *result) {
+    GSP_RANGE(__func__);
     solve q = {.k = {.solver = solver}, .result = {.initial_residual = NAN, .residual = NAN, .failed_row = -1}};
     if (result) *result = q.result;
     GSP_TRY(gsp_solver_check_idle(solver));

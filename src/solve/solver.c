@@ -1,6 +1,7 @@
 /* A solver's life and settings. */
 #include "solve/solver.h"
 
+#include "core/profile.h"
 #include "solve/wells.h"
 
 #include <inttypes.h>
@@ -105,6 +106,7 @@ static gsp_status allocate_work(gsp_solver *s) {
 
 static gsp_status create(gsp_context *context, gsp_matrix *matrix, gsp_type type, int64_t rows,
                          const gsp_solver_options *options, gsp_solver **solver) {
+    GSP_RANGE("gsp_solver_create");
     double start = gsp_seconds();
     gsp_solver *s;
     GSP_TRY(gsp_check_may_wait(context));

@@ -1,6 +1,7 @@
 /* The well operator. An update forms G = D^-1 B, so that applying it is two sparse products: t = G x, y -= C^T t. */
 #include "solve/wells.h"
 
+#include "core/profile.h"
 #include "matrix/order.h"
 
 static gsp_operands operands_of(const gsp_wells *wells) {
@@ -8,6 +9,7 @@ static gsp_operands operands_of(const gsp_wells *wells) {
 }
 
 gsp_status gsp_wells_update(gsp_wells *wells, gsp_dense B, gsp_dense C, gsp_dense D) {
+    GSP_RANGE(__func__);
     GSP_REQUIRE_POINTER(NULL, wells);
     gsp_operands o = operands_of(wells);
     gsp_context *context = o.context;

@@ -75,7 +75,7 @@ static double *gradient(int64_t n, const double *m, const double *a, double *squ
 /* A least-squares solution is one whose gradient vanishes on its pattern. */
 static double check_spai(sample *s, gsp_preconditioner_options o) {
     int64_t n = s->rows;
-    bool right = o.side == GSP_RIGHT;
+    bool right = !o.from_left;
     o.kind = GSP_PRECONDITION_SPAI;
     const double *m = inverse_of(s, o);
     if (right) m = transposed(m, n, n);
@@ -94,7 +94,7 @@ static void spai_minimises_the_residual(void **state) {
         seed_random(seed);
         sample s = grid_system((gsp_type)random_below(2), 1 + (int32_t)(seed % 3), 4, 3, 2,
                                (unsigned)random_below(64) & ~(unsigned)(SYSTEM_SYMMETRIC | SYSTEM_PIVOTS));
-        check_spai(&s, (gsp_preconditioner_options){.side = (gsp_side)(seed % 2)});
+        check_spai(&s, (gsp_preconditioner_options){.from_left = seed % 2});
     }
 }
 
@@ -104,7 +104,7 @@ static void growing_lowers_the_residual(void **state) {
         for (int steps = 0; steps < 4; steps++) {
             seed_random((uint64_t)n);
             sample s = grid_system(GSP_DOUBLE, 1 + n / 2, 5, 4, 2, SYSTEM_ONE_WAY | SYSTEM_RAGGED);
-            squares[steps] = check_spai(&s, (gsp_preconditioner_options){.side = (gsp_side)(n % 2),
+            squares[steps] = check_spai(&s, (gsp_preconditioner_options){.from_left = n % 2,
                                                                          .growth_steps = steps,
                                                                          .growth_tolerance = steps == 3 ? 1 : 1e-3});
         }

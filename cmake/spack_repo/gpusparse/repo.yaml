@@ -1,0 +1,3 @@
+repo:
+  namespace: gpusparse
+  api: v2.0

@@ -13,7 +13,8 @@ if(GSP_BUILD_PROGRAM)
   install(TARGETS gpusparse_program)
 endif()
 
-install(EXPORT gpusparse NAMESPACE gpusparse:: FILE gpusparse-config.cmake DESTINATION ${package_folder})
+install(EXPORT gpusparse NAMESPACE gpusparse:: FILE gpusparse-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/gpusparse-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(gpusparse-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/gpusparse-config-version.cmake DESTINATION ${package_folder})
 
@@ -22,6 +23,10 @@ list(TRANSFORM gsp_dependencies PREPEND -l REGEX "^[^/-]" OUTPUT_VARIABLE privat
 list(JOIN private_libraries " " private_libraries)
 configure_file(cmake/gpusparse.pc.in gpusparse.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpusparse.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(TARGET gpusparse_petsc)
+  include(src/adapters/petsc/install.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

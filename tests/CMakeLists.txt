@@ -82,3 +82,7 @@ if(GSP_NVTX AND GSP_NVTX_INCLUDE_DIR AND GSP_BUILD_EXAMPLES)
   set_tests_properties(cpu.core.ranges PROPERTIES LABELS cpu PASS_REGULAR_EXPRESSION
                        "^<gsp_matrix_optimize></><gsp_matrix_update></><gsp_spmv></>y = 3")
 endif()
+
+if(TARGET gpusparse::petsc)
+  add_subdirectory(adapters/petsc)
+endif()

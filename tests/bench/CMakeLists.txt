@@ -76,3 +76,7 @@ if(DUNE_FOUND)
   gsp_add_benchmark(solve_dune solve_dune.cpp PkgConfig::DUNE)
   target_compile_options(solve_dune PRIVATE -march=native)
 endif()
+
+if(TARGET gpusparse::petsc)
+  gsp_add_benchmark(solve_petsc_adapter solve_petsc_adapter.c gpusparse::petsc)
+endif()

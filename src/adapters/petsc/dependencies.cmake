@@ -1,0 +1,20 @@
+# Finds PETSc and MPI, for our build and for a consumer's. Sets gpusparse_petsc_lacks to what is missing, if anything.
+
+set(gpusparse_petsc_lacks)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(GPUSPARSE_PETSC QUIET IMPORTED_TARGET PETSc>=3.18)
+endif()
+if(NOT GPUSPARSE_PETSC_FOUND)
+  set(gpusparse_petsc_lacks "PETSc 3.18 or later, through pkg-config")
+  return()
+endif()
+
+find_file(GPUSPARSE_PETSC_CONFIGURATION petscconf.h HINTS ${GPUSPARSE_PETSC_INCLUDE_DIRS} REQUIRED)
+file(STRINGS ${GPUSPARSE_PETSC_CONFIGURATION} gpusparse_petsc_scalar REGEX "^#define PETSC_USE_(COMPLEX|REAL_DOUBLE) ")
+find_package(MPI QUIET COMPONENTS C)
+if(NOT gpusparse_petsc_scalar STREQUAL "#define PETSC_USE_REAL_DOUBLE 1")
+  set(gpusparse_petsc_lacks "a PETSc for real doubles")
+elseif(NOT MPI_C_FOUND)
+  set(gpusparse_petsc_lacks MPI)
+endif()

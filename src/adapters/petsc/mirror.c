@@ -1,0 +1,121 @@
+/* A mirror's life, and keeping it current. */
+#include "mirror.h"
+
+#include "status.h"
+
+#include <petsc/private/petscimpl.h>
+
+static const char attachment[] = "gpusparse_mirror";
+
+static PetscErrorCode clear(gsp_petsc_mirror *m) {
+    PetscFunctionBegin;
+    gsp_petsc_part_clear(&m->interior);
+    gsp_petsc_part_clear(&m->boundary);
+    gsp_dense_destroy(&m->staged[0]);
+    gsp_dense_destroy(&m->staged[1]);
+    m->revision = (gsp_petsc_revision){0};
+    m->optimized = 0;
+    PetscCall(gsp_petsc_halo_clear(&m->halo));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode destroy(void *mirror) {
+    gsp_petsc_mirror *m = mirror;
+    PetscFunctionBegin;
+    PetscCall(clear(m));
+    gsp_context_destroy(m->device.context);
+    PetscCall(PetscFree(m));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode analyse(gsp_petsc_mirror *m, const gsp_petsc_split *split) {
+    PetscFunctionBegin;
+    PetscCall(clear(m));
+    gsp_status status = gsp_petsc_part_create(&m->device, &split->interior, &m->interior);
+    if (status == GSP_OK && split->boundary.block_cols > 0)
+        status = gsp_petsc_part_create(&m->device, &split->boundary, &m->boundary);
+    PetscCall(gsp_petsc_agree(m->comm, status));
+    PetscCall(gsp_petsc_halo_create(m->device.context, m->source, split, &m->halo));
+    /* Each analysis makes an exchange, and PETSc never gives two objects one id. */
+    PetscCall(PetscObjectGetId((PetscObject)m->halo.exchange, &m->revision.pattern));
+    m->analyses++;
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode update(gsp_petsc_mirror *m, const gsp_petsc_split *split) {
+    PetscFunctionBegin;
+    gsp_status status = gsp_petsc_part_update(&m->interior, &split->interior);
+    if (status == GSP_OK) status = gsp_petsc_part_update(&m->boundary, &split->boundary);
+    PetscCall(gsp_petsc_agree(m->comm, status));
+    m->updates++;
+    PetscFunctionReturn(0);
+}
+
+/* Every call that changes a matrix is collective and raises its state, so all ranks take the same path. */
+static PetscErrorCode follow_source(gsp_petsc_mirror *m) {
+    PetscObjectState state, nonzero_state;
+    PetscBool assembled;
+    gsp_petsc_split split;
+    bool new_pattern = true;
+    PetscFunctionBegin;
+    PetscCall(PetscObjectStateGet((PetscObject)m->source, &state));
+    PetscCall(MatAssembled(m->source, &assembled));
+    if (assembled && m->revision.pattern && state == m->revision.values) PetscFunctionReturn(0);
+
+    PetscCall(gsp_petsc_split_matrix(m->source, &split));
+    PetscCall(MatGetNonzeroState(m->source, &nonzero_state));
+    bool fits = m->revision.pattern && nonzero_state == m->nonzero_state &&
+                gsp_petsc_part_fits(&m->interior, &split.interior) &&
+                gsp_petsc_part_fits(&m->boundary, &split.boundary);
+    PetscCall(gsp_petsc_any(m->comm, !fits, &new_pattern));
+    PetscCall((new_pattern ? analyse : update)(m, &split));
+    m->nonzero_state = nonzero_state;
+    /* Read again, because a sequential BAIJ matrix may count the loan of its values as a change. */
+    PetscCall(PetscObjectStateGet((PetscObject)m->source, &m->revision.values));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode fill(gsp_petsc_mirror *m, const char *device) {
+    gsp_petsc_split split;
+    PetscFunctionBegin;
+    PetscCall(gsp_petsc_split_matrix(m->source, &split)); /* bad input is refused before a device is opened */
+    PetscCall(gsp_petsc_open_device(m->source, device, &m->device));
+    PetscCall(follow_source(m));
+    PetscFunctionReturn(0);
+}
+
+PetscErrorCode gsp_petsc_mirror_attach(Mat source, const char *device, Mat wrapper) {
+    gsp_petsc_mirror *m;
+    PetscContainer container;
+    PetscFunctionBegin;
+    PetscCall(PetscNew(&m));
+    *m = (gsp_petsc_mirror){.source = source, .comm = PetscObjectComm((PetscObject)source)};
+    PetscCall(PetscContainerCreate(m->comm, &container));
+    PetscCall(PetscContainerSetPointer(container, m));
+    PetscCall(PetscContainerSetUserDestroy(container, destroy));
+    PetscErrorCode error = fill(m, device);
+    if (!error) PetscCall(PetscObjectCompose((PetscObject)source, attachment, (PetscObject)container));
+    if (!error && wrapper) PetscCall(PetscObjectCompose((PetscObject)wrapper, attachment, (PetscObject)container));
+    PetscCall(PetscContainerDestroy(&container));
+    PetscCall(error);
+    PetscFunctionReturn(0);
+}
+
+PetscErrorCode gsp_petsc_mirror_find(Mat matrix, gsp_petsc_mirror **mirror) {
+    PetscObject container;
+    void *pointer = NULL;
+    PetscFunctionBegin;
+    PetscCall(PetscObjectQuery((PetscObject)matrix, attachment, &container));
+    if (container) PetscCall(PetscContainerGetPointer((PetscContainer)container, &pointer));
+    *mirror = pointer;
+    PetscFunctionReturn(0);
+}
+
+PetscErrorCode gsp_petsc_mirror_get(Mat matrix, gsp_petsc_mirror **mirror) {
+    PetscFunctionBegin;
+    PetscCall(gsp_petsc_mirror_find(matrix, mirror));
+    if (*mirror) PetscFunctionReturn(follow_source(*mirror));
+    PetscCall(gsp_petsc_mirror_attach(matrix, NULL, NULL));
+    PetscCall(gsp_petsc_mirror_find(matrix, mirror));
+    PetscFunctionReturn(0);
+}

@@ -162,7 +162,7 @@ static gsp_status make_plan(gsp_pool *host, const gsp_preconditioner *p, gsp_mat
     gsp_graph b;
     gsp_rows pattern;
     GSP_TRY(gsp_graph_fetch(host, p->matrix, side_op(p), &b));
-    GSP_TRY(to_grow ? gsp_inverse_grow_pattern(host, p, side_op(p), to_grow, &pattern)
+    GSP_TRY(to_grow ? gsp_inverse_grow_pattern(host, p, side_op(p), &b.rows, to_grow, &pattern)
                     : gsp_inverse_start_pattern(host, &b.rows, is_factored(p), &pattern));
     GSP_TRY(plan_problems(host, p, &b.rows, &pattern, q));
     return plan_solutions(host, p, &pattern, q);
@@ -215,11 +215,12 @@ static gsp_status solve_problems(gsp_preconditioner *p) {
 static gsp_status factor(gsp_preconditioner *p) {
     inverse *s = p->state;
     for (;; s->steps_grown++) {
-        uint32_t found[GSP_FINDINGS];
+        uint32_t failed;
+        bool singular;
         GSP_TRY(solve_problems(p));
         if (s->steps_grown == p->options.growth_steps) return GSP_OK;
-        GSP_TRY(gsp_fetch(p->pool.context, found, p->findings, sizeof found));
-        if (found[GSP_FIRST_SINGULAR] != GSP_NONE || found[GSP_FIRST_NOT_FINITE] != GSP_NONE) return GSP_OK;
+        GSP_TRY(gsp_fetch_failure(p->pool.context, p->findings, &failed, &singular));
+        if (failed != GSP_NONE) return GSP_OK;
         GSP_TRY(replan(p));
     }
 }

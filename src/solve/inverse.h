@@ -10,8 +10,9 @@
 gsp_status gsp_inverse_start_pattern(gsp_pool *host, const gsp_rows *graph, bool lower_only, gsp_rows *pattern);
 
 /* Adds to the pattern of `w`, which approximates the inverse of op(p->matrix) from the left, the blocks that promise
- * most. The choice is made on the device. The grown pattern is on the host. Waits. */
-gsp_status gsp_inverse_grow_pattern(gsp_pool *host, const gsp_preconditioner *p, gsp_op op, gsp_matrix *w,
-                                    gsp_rows *pattern);
+ * most. The choice is made on the device. `b`, the pattern of op(p->matrix), and the grown one are on the host. Waits.
+ */
+gsp_status gsp_inverse_grow_pattern(gsp_pool *host, const gsp_preconditioner *p, gsp_op op, const gsp_rows *b,
+                                    gsp_matrix *w, gsp_rows *pattern);
 
 #endif

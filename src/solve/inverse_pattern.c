@@ -67,8 +67,32 @@ static gsp_status add_picks(gsp_pool *host, const int32_t *picks, int32_t per_ro
     return GSP_OK;
 }
 
-gsp_status gsp_inverse_grow_pattern(gsp_pool *host, const gsp_preconditioner *p, gsp_op op, gsp_matrix *w,
-                                    gsp_rows *pattern) {
+/* One full column of B would make R B^T dense, so its terms are counted first. */
+static gsp_status check_terms(gsp_pool *host, const gsp_preconditioner *p, const gsp_rows *b, const gsp_rows *pattern) {
+    enum {
+        MOST_TERMS_PER_ENTRY = 2048,
+        TERMS_ALWAYS_ALLOWED = 1 << 25
+    };
+    int32_t *in_b, *in_pattern;
+    GSP_TRY(gsp_host_integers(host, b->cols, 0, &in_b));
+    GSP_TRY(gsp_host_integers(host, b->rows, 0, &in_pattern));
+    for (int32_t k = 0; k < b->count; k++)
+        in_b[b->index[k]]++;
+    for (int32_t k = 0; k < pattern->count; k++)
+        in_pattern[pattern->index[k]]++;
+    double terms = 0, limit = fmax((double)MOST_TERMS_PER_ENTRY * pattern->count, TERMS_ALWAYS_ALLOWED);
+    for (int32_t j = 0; j < b->rows; j++)
+        for (int32_t k = b->ptr[j]; k < b->ptr[j + 1]; k++)
+            terms += (double)in_pattern[j] * in_b[b->index[k]];
+    if (terms <= limit) return GSP_OK;
+    return GSP_FAIL(p->pool.context, GSP_ERROR_LIMIT,
+                    "spai: growing would weigh %.0f candidates, beyond the limit of %.0f: the matrix has rows or "
+                    "columns that are too full",
+                    terms, limit);
+}
+
+gsp_status gsp_inverse_grow_pattern(gsp_pool *host, const gsp_preconditioner *p, gsp_op op, const gsp_rows *b,
+                                    gsp_matrix *w, gsp_rows *pattern) {
     const gsp_preconditioner_options *o = &p->options;
     pick_growth_args args = {.pattern = w->pattern->stored,
                              .tolerance = o->growth_tolerance ? o->growth_tolerance : 0.2,
@@ -79,6 +103,7 @@ gsp_status gsp_inverse_grow_pattern(gsp_pool *host, const gsp_preconditioner *p,
     int32_t *picks;
     GSP_TRY(gsp_check_count(p->pool.context, "the inverse's entries", args.pattern.count + most));
     GSP_TRY(gsp_graph_fetch(host, w, GSP_NORMAL, &present));
+    GSP_TRY(check_terms(host, p, b, &present.rows));
     GSP_TRY(GSP_ALLOCATE(host, most, &picks));
     growth g = {.scratch = {.context = p->pool.context}};
     gsp_status status = pick(&g, p->matrix, op, w, args, picks);

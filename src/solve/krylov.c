@@ -1,7 +1,6 @@
 /* The primitives of solver.h. */
 #include "core/profile.h"
 #include "solve/solver.h"
-#include "solve/wells.h"
 
 #include <string.h>
 
@@ -52,7 +51,7 @@ static void call(gsp_krylov *k, const char *name, gsp_apply_callback *callback, 
 
 static void subtract_wells(gsp_krylov *k, const void *x, void *y) {
     if (k->solver->wells && gsp_krylov_is_working(k))
-        gsp_krylov_note(k, gsp_wells_subtract(k->solver->wells, k->reordered, x, y));
+        gsp_krylov_note(k, gsp_wells_subtract(k->solver->wells, k->reordered ? &k->solver->well_places : NULL, x, y));
 }
 
 void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y) {

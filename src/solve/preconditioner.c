@@ -26,12 +26,6 @@ const char *gsp_preconditioner_name(gsp_preconditioner_kind kind) {
     return (unsigned)kind < KIND_COUNT ? kinds[kind].name : "unknown";
 }
 
-gsp_status gsp_find_failed_items(const gsp_batch *batch, uint32_t *findings) {
-    return GSP_RUN(batch->pool.context, find_failed_item, batch->shapes.device.count, .statuses = batch->statuses,
-                   .first_singular = findings + GSP_FIRST_SINGULAR,
-                   .first_not_finite = findings + GSP_FIRST_NOT_FINITE);
-}
-
 int64_t gsp_row_of_block(const gsp_preconditioner *p, uint32_t unit) {
     return (int64_t)unit * p->matrix->pattern->block_size;
 }
@@ -119,17 +113,16 @@ gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
     GSP_REQUIRE_POINTER(NULL, preconditioner);
     gsp_preconditioner *p = preconditioner;
     gsp_context *context = p->pool.context;
-    uint32_t found[GSP_FINDINGS];
+    uint32_t unit;
+    bool singular;
     if (!p->table) return GSP_OK;
     GSP_TRY(gsp_matrix_check_values(p->matrix));
     GSP_TRY(gsp_check_may_wait(context));
     p->factored = false;
     p->info.failed_row = -1;
-    GSP_TRY(gsp_fill_bytes(context, p->findings, 0xff, sizeof found));
+    GSP_TRY(gsp_clear_findings(context, p->findings));
     GSP_TRY(p->table->factor(p));
-    GSP_TRY(gsp_fetch(context, found, p->findings, sizeof found));
-    bool singular = found[GSP_FIRST_SINGULAR] < found[GSP_FIRST_NOT_FINITE];
-    uint32_t unit = found[singular ? GSP_FIRST_SINGULAR : GSP_FIRST_NOT_FINITE];
+    GSP_TRY(gsp_fetch_failure(context, p->findings, &unit, &singular));
     p->version = p->matrix->version;
     p->factored = unit == GSP_NONE;
     if (p->factored) return GSP_OK;

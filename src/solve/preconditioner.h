@@ -2,9 +2,9 @@
 #ifndef GSP_SOLVE_PRECONDITIONER_H
 #define GSP_SOLVE_PRECONDITIONER_H
 
-#include "batch/batch.h"
 #include "gpusparse/solver.h"
 #include "matrix/matrix.h"
+#include "solve/findings.h"
 #include "solve/vectors.h"
 
 typedef struct gsp_preconditioner_table {
@@ -24,12 +24,6 @@ typedef struct gsp_preconditioner_table {
 } gsp_preconditioner_table;
 
 extern const gsp_preconditioner_table gsp_jacobi_table, gsp_incomplete_table, gsp_spai_table, gsp_fsai_table;
-
-enum {
-    GSP_FIRST_SINGULAR,
-    GSP_FIRST_NOT_FINITE,
-    GSP_FINDINGS,
-};
 
 struct gsp_preconditioner {
     gsp_pool pool;
@@ -54,8 +48,5 @@ int64_t gsp_row_of_block(const gsp_preconditioner *p, uint32_t unit);
 
 gsp_status gsp_check_square(const gsp_matrix *matrix, const char *name);
 bool gsp_preconditioner_is_stale(const gsp_preconditioner *p);
-
-/* Queues a search of a batch's statuses, for GSP_FINDINGS findings. */
-gsp_status gsp_find_failed_items(const gsp_batch *batch, uint32_t *findings);
 
 #endif

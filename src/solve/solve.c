@@ -5,7 +5,6 @@
  * keeps dot products in range. Every decision follows from global sums, so all ranks take the same. */
 #include "core/profile.h"
 #include "solve/solver.h"
-#include "solve/wells.h"
 
 #include <inttypes.h>
 
@@ -52,9 +51,7 @@ static gsp_status refresh(solve *q) {
         q->result.refactored = true;
         GSP_TRY(gsp_preconditioner_refresh(s->preconditioner));
     }
-    if (!s->order) return GSP_OK;
-    GSP_TRY(gsp_incomplete_refresh_system(s->preconditioner));
-    return s->wells ? gsp_wells_reorder(s->wells, s->order) : GSP_OK;
+    return s->order ? gsp_incomplete_refresh_system(s->preconditioner) : GSP_OK;
 }
 
 /* Factors only once an iteration is due. With several ranks, a sum then tells all whether each has succeeded. */
@@ -118,7 +115,7 @@ static gsp_outcome begin(solve *q) {
     return GSP_FAILED;
 }
 
-/* Tries x + d, and keeps it if its residual is finite. */
+/* Tries x + d, and keeps it if its residual is finite; but not if that is worse and no cycle can follow to mend it. */
 static void correct(solve *q) {
     gsp_krylov *k = &q->k;
     const gsp_reordering *order = k->solver->order;
@@ -135,7 +132,8 @@ static void correct(solve *q) {
                                   .slot = 1});
     const double *sum = gsp_krylov_sums(k);
     k->residual = sqrt(sum[1]) + 0 * sum[2];
-    if (!isfinite(k->residual)) return;
+    bool last = k->iterations >= k->solver->options.max_iterations;
+    if (!isfinite(k->residual) || (last && k->residual / k->b_norm > q->result.residual)) return;
     gsp_krylov_note(k, gsp_view_copy(k->solver->pool.context, gsp_krylov_view(k, trial), q->x));
     q->x_changed = true;
     q->result.residual = k->residual / k->b_norm;
@@ -187,7 +185,8 @@ static gsp_status conclude(solve *q, gsp_outcome outcome) {
     if (gsp_krylov_has_failed(k))
         return GSP_FAIL(s->pool.context, GSP_ERROR_NOT_CONVERGED, "%s on another rank", gsp_outcome_name(r->outcome));
     if (isnan(r->residual) || isinf(r->initial_residual))
-        return GSP_FAIL(s->pool.context, GSP_ERROR_NOT_CONVERGED, "b, the first guess or its residual is not finite");
+        return GSP_FAIL(s->pool.context, GSP_ERROR_NOT_CONVERGED,
+                        "b, the first guess or its residual is not finite, or too large to add up");
     return GSP_FAIL(s->pool.context, GSP_ERROR_NOT_CONVERGED,
                     "%s: %s after %d iterations, at a residual of %.3g with a tolerance of %.3g", s->method->name,
                     gsp_outcome_name(r->outcome), r->iterations, r->residual, s->options.tolerance);

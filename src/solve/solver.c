@@ -2,7 +2,6 @@
 #include "solve/solver.h"
 
 #include "core/profile.h"
-#include "solve/wells.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -55,6 +54,8 @@ static gsp_status check_options(gsp_solver *s) {
                 o->restart, LONGEST_RESTART);
     GSP_REQUIRE(context, o->ghost_rows >= 0 && o->ghost_rows <= s->rows,
                 "ghost_rows is %" PRId64 ", but there are %" PRId64 " rows", o->ghost_rows, s->rows);
+    GSP_REQUIRE(context, !o->ghost_rows || o->apply_operator || o->apply_preconditioner,
+                "ghost_rows needs a callback that exchanges the halo");
     GSP_REQUIRE(context, s->matrix || o->apply_operator, "a solver without a matrix needs apply_operator");
     bool built_in =
         o->preconditioner.kind != GSP_PRECONDITION_DEFAULT && o->preconditioner.kind != GSP_PRECONDITION_NONE;
@@ -75,9 +76,9 @@ static gsp_status make_preconditioner(gsp_solver *s) {
     const gsp_solver_options *o = &s->options;
     gsp_matrix *source = o->preconditioner_matrix ? o->preconditioner_matrix : s->matrix;
     if (!source || o->apply_preconditioner) return GSP_OK;
-    bool needs_callers_order = o->apply_operator || o->ghost_rows;
-    GSP_TRY(gsp_preconditioner_make(source, &o->preconditioner, needs_callers_order ? NULL : s->matrix,
-                                    &s->preconditioner));
+
+    GSP_TRY(
+        gsp_preconditioner_make(source, &o->preconditioner, o->apply_operator ? NULL : s->matrix, &s->preconditioner));
     s->order = gsp_incomplete_reordering(s->preconditioner);
     return GSP_OK;
 }
@@ -148,6 +149,7 @@ void gsp_solver_destroy(gsp_solver *solver) {
     gsp_preconditioner_destroy(solver->preconditioner);
     gsp_wells_destroy(solver->wells);
     gsp_matrix_release(solver->matrix);
+    gsp_pool_clear(&solver->well_pool);
     gsp_pool_clear(&solver->pool);
     gsp_dense_destroy(&solver->sums);
     gsp_context_destroy(solver->pool.context);
@@ -164,10 +166,18 @@ gsp_status gsp_solver_set_wells(gsp_solver *solver, gsp_wells *wells) {
         GSP_REQUIRE(context, wells->rows == solver->rows && wells->c.type == solver->type,
                     "the wells' cells have %d rows of %s, but the system has %" PRId64 " of %s", wells->rows,
                     gsp_type_name(wells->c.type), solver->rows, gsp_type_name(solver->type));
-        wells->references++;
     }
+    if (wells == solver->wells) return GSP_OK;
+    gsp_pool pool = {.context = context};
+    gsp_well_places places = {0};
+    gsp_status status = wells && solver->order ? gsp_wells_reorder(wells, solver->order, &pool, &places) : GSP_OK;
+    gsp_pool_clear(status == GSP_OK ? &solver->well_pool : &pool);
+    GSP_TRY(status);
+    if (wells) wells->references++;
     gsp_wells_destroy(solver->wells);
     solver->wells = wells;
+    solver->well_pool = pool;
+    solver->well_places = places;
     return GSP_OK;
 }
 
@@ -186,6 +196,6 @@ gsp_status gsp_solver_get_info(const gsp_solver *solver, gsp_solver_info *info) 
                               .max_iterations = o->max_iterations,
                               .preconditioner = {.kind = GSP_PRECONDITION_NONE, .failed_row = -1}};
     if (solver->preconditioner) GSP_TRY(gsp_preconditioner_get_info(solver->preconditioner, &info->preconditioner));
-    info->bytes = solver->pool.bytes + info->preconditioner.bytes;
+    info->bytes = solver->pool.bytes + solver->well_pool.bytes + info->preconditioner.bytes;
     return GSP_OK;
 }

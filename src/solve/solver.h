@@ -8,7 +8,7 @@
 #ifndef GSP_SOLVE_SOLVER_H
 #define GSP_SOLVE_SOLVER_H
 
-#include "solve/incomplete.h"
+#include "solve/wells.h"
 
 typedef struct gsp_krylov gsp_krylov;
 
@@ -45,6 +45,8 @@ struct gsp_solver {
     gsp_preconditioner *preconditioner;
     const gsp_reordering *order; /* NULL where the vectors stay in the caller's */
     gsp_wells *wells;
+    gsp_well_places well_places; /* in `order` */
+    gsp_pool well_pool;
     gsp_type type;
     int64_t rows;
 

@@ -45,18 +45,32 @@ static void mark_reached(const gsp_rows *upper, int32_t j, const gsp_rows *side,
         marks[begin++] = true;
 }
 
-/* Marks in `origin` the entries, of L and then of U, that ILU(0) changes, and counts them. */
-static int64_t mark_changes(const gsp_triangles *t) {
+/* Marks in `origin` the entries, of L and then of U, that ILU(0) changes. */
+static void mark_changes(const gsp_triangles *t) {
     const gsp_rows *lower = &t->lower, *upper = &t->upper;
-    int64_t count = 0;
     for (int32_t i = 0; i < lower->rows; i++)
         for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
             mark_reached(upper, lower->index[k], lower, k + 1, lower->ptr[i + 1], t->origin);
             mark_reached(upper, lower->index[k], upper, upper->ptr[i], upper->ptr[i + 1], t->origin + lower->count);
         }
-    for (int64_t k = 0; k < t->whole.count; k++)
-        count += t->origin[k];
-    return count;
+}
+
+/* DILU can fail on finite elements, also where they are a small part of a system. Their rows have many changes. */
+static bool needs_changes(const gsp_triangles *t) {
+    enum {
+        MANY_CHANGES = 6,
+        RARE = 1000
+    };
+    int64_t rows_with_many = 0;
+    for (int32_t i = 0; i < t->lower.rows; i++) {
+        int32_t changes = 0;
+        for (int32_t k = t->lower.ptr[i]; k < t->lower.ptr[i + 1]; k++)
+            changes += t->origin[k];
+        for (int32_t k = t->upper.ptr[i]; k < t->upper.ptr[i + 1]; k++)
+            changes += t->origin[t->lower.count + k];
+        rows_with_many += changes >= MANY_CHANGES;
+    }
+    return rows_with_many * RARE > t->lower.rows;
 }
 
 /* The list of the own blocks' origins takes the marks' place. */
@@ -106,9 +120,8 @@ gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_
     t->upper = end_rows(&sides[1], m->rows);
 
     GSP_TRY(gsp_host_integers(host, m->count, false, &t->origin));
-    t->changes_blocks = kind == GSP_PRECONDITION_ILU0;
-    if (kind == GSP_PRECONDITION_DEFAULT || (t->changes_blocks && ordering->lanes > 1))
-        t->changes_blocks |= 4 * mark_changes(t) > (int64_t)t->lower.count + t->upper.count;
+    if (kind == GSP_PRECONDITION_DEFAULT || (kind == GSP_PRECONDITION_ILU0 && ordering->lanes > 1)) mark_changes(t);
+    t->changes_blocks = kind == GSP_PRECONDITION_DEFAULT ? needs_changes(t) : kind == GSP_PRECONDITION_ILU0;
     number_own_blocks(sides, ordering->lanes == 1, t);
     return find_mirrors(host, t);
 }

@@ -13,7 +13,8 @@ gsp_status gsp_wells_update(gsp_wells *wells, gsp_dense B, gsp_dense C, gsp_dens
     GSP_REQUIRE_POINTER(NULL, wells);
     gsp_operands o = operands_of(wells);
     gsp_context *context = o.context;
-    uint32_t found[GSP_FINDINGS];
+    uint32_t well;
+    bool singular;
     GSP_TRY(gsp_check_may_wait(context));
     GSP_TRY(gsp_take_input(&o, "B", wells->c.rows, 1, GSP_TIGHT, &B));
     GSP_TRY(gsp_take_input(&o, "D", wells->to_d.count, 1, GSP_TIGHT, &D));
@@ -24,11 +25,9 @@ gsp_status gsp_wells_update(gsp_wells *wells, gsp_dense B, gsp_dense C, gsp_dens
     GSP_TRY(gsp_gather(context, o.type, &wells->to_d, 1, D.data, wells->d->values.data));
     GSP_TRY(gsp_batch_factor(wells->d, GSP_LU, NULL));
     GSP_TRY(gsp_batch_solve(wells->d, wells->g, NULL));
-    GSP_TRY(gsp_fill_bytes(context, wells->findings, 0xff, sizeof found));
+    GSP_TRY(gsp_clear_findings(context, wells->findings));
     GSP_TRY(gsp_find_failed_items(wells->d, wells->findings));
-    GSP_TRY(gsp_fetch(context, found, wells->findings, sizeof found));
-    bool singular = found[GSP_FIRST_SINGULAR] < found[GSP_FIRST_NOT_FINITE];
-    uint32_t well = found[singular ? GSP_FIRST_SINGULAR : GSP_FIRST_NOT_FINITE];
+    GSP_TRY(gsp_fetch_failure(context, wells->findings, &well, &singular));
     wells->has_values = well == GSP_NONE;
     if (wells->has_values) return GSP_OK;
     return GSP_FAIL(context, GSP_ERROR_SINGULAR, "D of well %u (counted from 0) is %s", well,
@@ -41,12 +40,19 @@ gsp_status gsp_wells_check_values(const gsp_wells *wells) {
     return GSP_FAIL(wells->pool.context, GSP_ERROR_STATE, "the wells have no values: call gsp_wells_update first");
 }
 
-gsp_status gsp_wells_reorder(gsp_wells *wells, const gsp_reordering *order) {
-    gsp_context *context = wells->pool.context;
-    GSP_TRY(GSP_RUN(context, move_index, wells->g_rows.count, .from = wells->g_rows.index, .position = order->position,
-                    .block = order->block, .to = wells->moved_index));
-    return GSP_RUN(context, move_index, wells->c_rows.rows, .from = wells->targets, .position = order->position,
-                   .block = order->block, .to = wells->moved_targets);
+static gsp_status move_indices(const gsp_reordering *order, const int32_t *from, int32_t count, gsp_pool *pool,
+                               const int32_t **moved) {
+    int32_t *to;
+    GSP_TRY(GSP_ALLOCATE(pool, count, &to));
+    *moved = to;
+    return GSP_RUN(pool->context, move_index, count, .from = from, .position = order->position, .block = order->block,
+                   .to = to);
+}
+
+gsp_status gsp_wells_reorder(const gsp_wells *wells, const gsp_reordering *order, gsp_pool *pool,
+                             gsp_well_places *places) {
+    GSP_TRY(move_indices(order, wells->g_rows.index, wells->g_rows.count, pool, &places->index));
+    return move_indices(order, wells->targets, wells->c_rows.rows, pool, &places->targets);
 }
 
 /* t = alpha G x + beta t. */
@@ -80,9 +86,9 @@ static gsp_status solve_d(const gsp_wells *wells, gsp_dense bw) {
     return bw.rows ? gsp_batch_solve(wells->d, wells->t, NULL) : GSP_OK;
 }
 
-gsp_status gsp_wells_subtract(gsp_wells *wells, bool reordered, const void *x, void *y) {
-    GSP_TRY(multiply_g(wells, reordered ? wells->moved_index : wells->g_rows.index, 1, x, 0));
-    return subtract_c(wells, reordered ? wells->moved_targets : wells->targets, y);
+gsp_status gsp_wells_subtract(gsp_wells *wells, const gsp_well_places *places, const void *x, void *y) {
+    GSP_TRY(multiply_g(wells, places ? places->index : wells->g_rows.index, 1, x, 0));
+    return subtract_c(wells, places ? places->targets : wells->targets, y);
 }
 
 gsp_status gsp_wells_apply(gsp_wells *wells, gsp_dense x, gsp_dense y) {
@@ -90,7 +96,7 @@ gsp_status gsp_wells_apply(gsp_wells *wells, gsp_dense x, gsp_dense y) {
     gsp_operands o = operands_of(wells);
     GSP_TRY(gsp_take_input(&o, "x", wells->rows, 1, GSP_TIGHT, &x));
     GSP_TRY(gsp_take_output(&o, "y", wells->rows, 1, GSP_TIGHT | GSP_READ, &y));
-    GSP_TRY(gsp_wells_subtract(wells, false, x.data, y.data));
+    GSP_TRY(gsp_wells_subtract(wells, NULL, x.data, y.data));
     return gsp_operands_finish(&o);
 }
 

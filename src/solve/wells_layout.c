@@ -108,7 +108,7 @@ static gsp_status plan_transpose(gsp_pool *host, const entries *e, int32_t count
     }
     ptr[rows] = count;
     GSP_TRY(GSP_UPLOAD(&wells->pool, targets, rows, &wells->targets));
-    GSP_TRY(GSP_ALLOCATE(&wells->pool, rows, &wells->moved_targets));
+
     return gsp_upload_rows(&wells->pool, &(gsp_rows){rows, wells->g_rows.rows, count, ptr, index, source},
                            &wells->c_rows);
 }
@@ -128,7 +128,7 @@ static gsp_status plan(gsp_pool *host, const gsp_well_layout *l, totals all, gsp
     GSP_TRY(GSP_UPLOAD(&wells->pool, e.to_d, all.d_values, &wells->to_d.at32));
     GSP_TRY(gsp_upload_rows(&wells->pool, &(gsp_rows){(int32_t)all.equations, wells->rows, count, e.ptr, e.col, e.in_g},
                             &wells->g_rows));
-    GSP_TRY(GSP_ALLOCATE(&wells->pool, count, &wells->moved_index));
+
     GSP_TRY(GSP_ALLOCATE(&wells->pool, GSP_FINDINGS, &wells->findings));
     GSP_TRY(gsp_allocate_vector(&wells->pool, l->type, count, &wells->c));
     return plan_transpose(host, &e, count, wells);

@@ -188,8 +188,15 @@ static void no_nan_stalls_or_spoils_a_sweep(void **state) {
 }
 
 static void the_default_is_dilu_where_little_else_changes(void **state) {
+    enum {
+        N = 500,
+        ELEMENT = 12 /* unknowns that are all linked, among many that are not */
+    };
+    double *table = NEW(double, N *N);
+    for (int k = 0; k < N * N; k++)
+        table[k] = k % (N + 1) == 0 ? ELEMENT : k / N < ELEMENT && k % N < ELEMENT;
     sample samples[] = {grid_system(GSP_DOUBLE, 2, 8, 8, 8, SYSTEM_TRIANGLES),
-                        sample_from_table(GSP_DOUBLE, 3, 3, (double[]){4, 1, 1, 1, 4, 1, 1, 1, 4})};
+                        sample_from_table(GSP_DOUBLE, N, N, table)};
     for (int n = 0; n < 2; n++) {
         gsp_matrix *matrix = upload(&samples[n]);
         gsp_preconditioner *p;

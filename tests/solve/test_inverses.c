@@ -205,10 +205,13 @@ static void a_full_row_is_refused_at_once(void **state) {
         s.ptr[i] = s.col[i] = s.col[N - 1 + i] = i;
     s.col[N - 1] = 0;
     s.ptr[N] = 2 * N - 1;
-    expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_SPAI}, GSP_ERROR_LIMIT,
+    expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_SPAI, .from_left = true}, GSP_ERROR_LIMIT,
                    "has 20000 entries");
     expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_FSAI}, GSP_ERROR_LIMIT,
                    "has 20000 entries");
+    if (!on_gpu())
+        expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_SPAI, .growth_steps = 1},
+                       GSP_ERROR_LIMIT, "too full");
 }
 
 int main(int argc, char **argv) {

@@ -282,6 +282,7 @@ static void wrong_arguments_are_named(void **state) {
                  {{.restart = 1001}, "restart"},
                  {{.ghost_rows = 5}, "ghost_rows"},
                  {{.preconditioner_matrix = other}, "has 6 rows"},
+                 {{.ghost_rows = 1}, "halo"},
                  {{.reserved = {1}}, "reserved"}};
     for (int64_t n = 0; n < COUNT(cases); n++) {
         FAILS(gsp_solver_create(matrix, &cases[n].options, &solver), GSP_ERROR_ARGUMENT, cases[n].text);

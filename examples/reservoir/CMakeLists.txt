@@ -1,0 +1,25 @@
+find_package(PNG QUIET)
+if(NOT PNG_FOUND)
+  message(STATUS "gpusparse: no reservoir example; it lacks: libpng")
+  return()
+endif()
+
+add_library(reservoir_model OBJECT field.c flow.c linear.c rock.c simulation.c)
+target_link_libraries(reservoir_model PUBLIC gpusparse::gpusparse OpenMP::OpenMP_C m)
+add_executable(reservoir main.c picture.c)
+target_link_libraries(reservoir PRIVATE reservoir_model PNG::PNG)
+
+if(GSP_BUILD_TESTS)
+  foreach(name jacobian step_cuts)
+    add_executable(test.reservoir.${name} test_${name}.c)
+    target_link_libraries(test.reservoir.${name} PRIVATE reservoir_model)
+    set_target_properties(test.reservoir.${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    gsp_add_test(example.reservoir.${name} cpu test.reservoir.${name})
+  endforeach()
+  target_link_options(test.reservoir.step_cuts PRIVATE LINKER:--wrap=gsp_solve)
+
+  gsp_add_example_test(reservoir cpu 48 ${CMAKE_CURRENT_BINARY_DIR}/cpu.png)
+  foreach(backend ${gsp_gpu_backends}) # small enough for a simulated GPU
+    gsp_add_example_test(reservoir ${backend} 16 ${CMAKE_CURRENT_BINARY_DIR}/${backend}.png)
+  endforeach()
+endif()

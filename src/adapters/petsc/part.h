@@ -28,7 +28,8 @@ typedef struct gsp_petsc_part {
 
 gsp_status gsp_petsc_part_create(const gsp_petsc_device *device, const gsp_petsc_arrays *arrays, gsp_petsc_part *part);
 
-/* Whether an update from `arrays` is possible, given that PETSc reports no new pattern. */
+/* Whether an update from `arrays` is possible. PETSc's nonzero state alone does not tell: it misses blocks that
+ * MatSetValuesBlocked adds to a BAIJ matrix, and says nothing of arrays that have moved. */
 bool gsp_petsc_part_fits(const gsp_petsc_part *part, const gsp_petsc_arrays *arrays);
 
 gsp_status gsp_petsc_part_update(gsp_petsc_part *part, const gsp_petsc_arrays *arrays);

@@ -19,7 +19,7 @@ static gsp_status optimize(gsp_petsc_mirror *m, gsp_op op) {
 /* Replaces a host view by room on the device, since a product on host views would wait, and overlap with nothing. */
 static gsp_status stage(gsp_context *context, gsp_dense *room, gsp_dense *vector) {
     if (vector->memory == GSP_DEVICE) return GSP_OK;
-    gsp_status status = room->data ? GSP_OK : gsp_dense_create(context, GSP_DOUBLE, GSP_DEVICE, vector->rows, 1, room);
+    gsp_status status = room->owner ? GSP_OK : gsp_dense_create(context, GSP_DOUBLE, GSP_DEVICE, vector->rows, 1, room);
     *vector = *room;
     return status;
 }

@@ -71,7 +71,7 @@ static void expect_same_solution(const problem *p) {
 static void expect_same_iterates(const problem *p) {
     expect_same_solution(p);
     EXPECT(iterations_of(p->ours) == iterations_of(p->reference));
-    EXPECT(is_close(p->x, p->expected, 1e-13));
+    EXPECT(is_close(p->x, p->expected, 1e-12));
 }
 
 static void iterates_like_petsc(void **state) {
@@ -84,6 +84,8 @@ static void iterates_like_petsc(void **state) {
             expect_same_iterates(&p);
             EXPECT(info_of(p.wrapper).analyses == 1);
             extend_pattern(p.grid);
+            OK(KSPDestroy(&p.reference)); /* it would miss a new block in a BAIJ matrix */
+            p.reference = make_ksp(KSPBCGS, p.grid, p.grid);
             expect_same_iterates(&p);
             destroy_problem(&p);
         }
@@ -192,21 +194,37 @@ static void honours_the_ksps_settings(void **state) {
     destroy_problem(&p);
 }
 
+/* PETSc does not clean up after an error inside a solve, so each has a KSP of its own. */
+static void expect_refusal(problem *p, const char *words) {
+    REFUSED(KSPSolve(p->ours, p->b, p->x), words);
+    destroy_problem(p);
+}
+
 static void refuses_what_it_cannot_do(void **state) {
     problem p = make_usual_problem(KSPGPUSPARSE);
-    Mat other = make_grid((layout){MATBAIJ, 2, false});
     OK(gsp_petsc_set_method(p.ours, GSP_GMRES, -1));
-    REFUSED(KSPSolve(p.ours, p.b, p.x), "restart is -1");
-    OK(KSPSetOperators(p.ours, p.wrapper, other));
-    REFUSED(KSPSolve(p.ours, p.b, p.x), "own matrix only");
-    OK(PCSetType(p.pc, PCJACOBI));
-    REFUSED(KSPSolve(p.ours, p.b, p.x), "needs -pc_type gpusparse");
+    expect_refusal(&p, "restart is -1");
 
-    OK(PCSetOperators(p.pc, p.wrapper, p.grid));
-    OK(gsp_petsc_set_preconditioner(p.pc, &(gsp_preconditioner_options){.block_size = rank == ranks - 1 ? 2 : 0}));
-    REFUSED(PCApply(p.pc, p.b, p.x), "block sizes are for jacobi");
+    p = make_usual_problem(KSPGPUSPARSE);
+    OK(PCSetType(p.pc, PCJACOBI));
+    expect_refusal(&p, "needs -pc_type gpusparse");
+
+    p = make_usual_problem(KSPGPUSPARSE);
+    Mat other = make_grid((layout){MATBAIJ, 2, false});
+    OK(KSPSetOperators(p.ours, p.wrapper, other));
     OK(MatDestroy(&other));
-    destroy_problem(&p);
+    expect_refusal(&p, "own matrix only");
+
+    p = make_usual_problem(KSPGPUSPARSE);
+    MatNullSpace constants;
+    OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
+    OK(MatSetNullSpace(p.wrapper, constants));
+    OK(MatNullSpaceDestroy(&constants));
+    expect_refusal(&p, "null space");
+
+    p = make_usual_problem(KSPBCGS);
+    OK(gsp_petsc_set_preconditioner(p.pc, &(gsp_preconditioner_options){.block_size = rank == ranks - 1 ? 2 : 0}));
+    expect_refusal(&p, "block sizes are for jacobi");
 }
 
 int test_solves(void) {

@@ -13,6 +13,13 @@ if(GSP_BUILD_PROGRAM)
   install(TARGETS gpusparse_program)
 endif()
 
+install(DIRECTORY src/adapters/fortran DESTINATION ${CMAKE_INSTALL_DATADIR}/gpusparse
+        FILES_MATCHING PATTERN *.f90 PATTERN *.finc PATTERN __pycache__ EXCLUDE)
+if(TARGET gpusparse_fortran)
+  install(TARGETS gpusparse_fortran EXPORT gpusparse)
+  install(DIRECTORY ${gsp_built_modules}/ DESTINATION ${gsp_installed_modules})
+endif()
+
 install(EXPORT gpusparse NAMESPACE gpusparse:: FILE gpusparse-targets.cmake DESTINATION ${package_folder})
 install(FILES cmake/gpusparse-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(gpusparse-config-version.cmake COMPATIBILITY SameMajorVersion)

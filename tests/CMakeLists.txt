@@ -86,3 +86,5 @@ endif()
 if(TARGET gpusparse::petsc)
   add_subdirectory(adapters/petsc)
 endif()
+
+add_subdirectory(adapters/fortran)

@@ -1,0 +1,23 @@
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(DUNE QUIET IMPORTED_TARGET dune-istl dune-common)
+endif()
+if(NOT DUNE_FOUND)
+  return()
+endif()
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+add_executable(dune_istl dune_istl.cpp)
+target_link_libraries(dune_istl PRIVATE gpusparse::gpusparse PkgConfig::DUNE)
+
+if(GSP_BUILD_TESTS)
+  add_executable(dune_adapter test_adapter.cpp)
+  target_link_libraries(dune_adapter PRIVATE gpusparse::gpusparse PkgConfig::DUNE)
+  target_compile_options(dune_adapter PRIVATE -O0) # its matrices are tiny, so only the compile time counts
+  set_target_properties(dune_adapter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  foreach(device cpu ${gsp_gpu_backends})
+    gsp_add_example_test(dune_istl ${device})
+    gsp_add_example_test(dune_adapter ${device})
+  endforeach()
+endif()

@@ -19,7 +19,7 @@ static double finish(double start, void *user) {
     return solver->finish ? solver->finish(start, solver->user) : bench_now() - start;
 }
 
-static double true_residual(const bench_problem *p, const double *x) {
+double bench_residual(const bench_problem *p, const double *x) {
     double residual = 0, norm = 0;
     for (int64_t i = 0; i < p->csr.rows; i++) {
         double r = p->rhs[i];
@@ -61,7 +61,7 @@ void bench_measure_solver(const bench_problem *problem, const bench_solver *solv
         else if (seconds < 1)
             seconds = time_steps(&s);
         if (!x) continue;
-        bench_require(true_residual(problem, x) <= 1.1 * s.tolerance, "a wrong solution");
+        bench_require(bench_residual(problem, x) <= 1.1 * s.tolerance, "a wrong solution");
         char variant[32];
         snprintf(variant, sizeof variant, "%s iterations", tolerances[n]);
         bench_report(solver->library, tolerances[n], seconds);

@@ -23,6 +23,9 @@ typedef struct bench_solver {
     void *user;
 } bench_solver;
 
+/* |b - A x| / |b|. */
+double bench_residual(const bench_problem *p, const double *x);
+
 /* Checks each solution's true residual. Reports the time as the variant "TOLERANCE", and "TOLERANCE iterations". */
 void bench_measure_solver(const bench_problem *problem, const bench_solver *solver);
 

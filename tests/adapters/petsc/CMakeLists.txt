@@ -10,7 +10,7 @@ function(gsp_add_mpi_test name ranks device program)
                        ENVIRONMENT "${environment}")
 endfunction()
 
-add_executable(test.adapters.petsc fixture.c products.c solves.c)
+add_executable(test.adapters.petsc device_vectors.c fixture.c products.c solves.c)
 target_link_libraries(test.adapters.petsc PRIVATE test_support gpusparse::petsc)
 foreach(device cpu ${gsp_gpu_backends})
   foreach(ranks 1 2 4)

@@ -116,7 +116,7 @@ int main(int argc, char **argv) {
     PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
     PetscCall(PetscPushErrorHandler(keep_message, NULL));
     if (rank > 0 && !freopen("/dev/null", "w", stdout)) return EXIT_FAILURE;
-    int failures = test_products() + test_solves();
+    int failures = test_products() + test_solves() + test_device_vectors();
     PetscCall(PetscPopErrorHandler());
     PetscCall(PetscFinalize());
     return failures ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -49,5 +49,6 @@ bool is_close(Vec x, Vec y, double tolerance);
 /* The tests of each file; they return the number that failed. */
 int test_products(void);
 int test_solves(void);
+int test_device_vectors(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* KSPGPUSPARSE: gsp_solve, over several ranks by its callbacks for the product and for sums. */
 #include "pc.h"
 #include "status.h"
+#include "versions.h"
 
 #include <petsc/private/kspimpl.h>
 
@@ -186,7 +187,7 @@ static PetscErrorCode choose_method(KSP ksp, gsp_method method, int32_t restart)
     return reset(ksp);
 }
 
-static PetscErrorCode set_from_options(KSP ksp, PetscOptionItems *PetscOptionsObject) {
+static PetscErrorCode set_from_options(KSP ksp, gsp_petsc_option_items PetscOptionsObject) {
     const state *s = ksp->data;
     const char *methods[] = {gsp_method_name(GSP_BICGSTAB), gsp_method_name(GSP_CG), gsp_method_name(GSP_GMRES)};
     PetscInt method = s->method, restart = s->restart;

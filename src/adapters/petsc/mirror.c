@@ -28,6 +28,20 @@ static PetscErrorCode destroy(void *mirror) {
     PetscFunctionReturn(0);
 }
 
+#if PETSC_VERSION_LT(3, 23, 0)
+static PetscErrorCode destroy_with(PetscContainer container) {
+    return PetscContainerSetUserDestroy(container, destroy);
+}
+#else
+static PetscErrorCode destroy_at(void *address) {
+    return destroy(*(void **)address);
+}
+
+static PetscErrorCode destroy_with(PetscContainer container) {
+    return PetscContainerSetCtxDestroy(container, (PetscCtxDestroyFn *)destroy_at);
+}
+#endif
+
 static PetscErrorCode analyse(gsp_petsc_mirror *m, const gsp_petsc_split *split) {
     PetscFunctionBegin;
     PetscCall(clear(m));
@@ -92,7 +106,7 @@ PetscErrorCode gsp_petsc_mirror_attach(Mat source, const char *device, Mat wrapp
     *m = (gsp_petsc_mirror){.source = source, .comm = PetscObjectComm((PetscObject)source)};
     PetscCall(PetscContainerCreate(m->comm, &container));
     PetscCall(PetscContainerSetPointer(container, m));
-    PetscCall(PetscContainerSetUserDestroy(container, destroy));
+    PetscCall(destroy_with(container));
     PetscErrorCode error = fill(m, device);
     if (!error) PetscCall(PetscObjectCompose((PetscObject)source, attachment, (PetscObject)container));
     if (!error && wrapper) PetscCall(PetscObjectCompose((PetscObject)wrapper, attachment, (PetscObject)container));

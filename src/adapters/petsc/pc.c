@@ -2,6 +2,7 @@
 #include "pc.h"
 
 #include "status.h"
+#include "versions.h"
 
 #include <petsc/private/pcimpl.h>
 
@@ -63,13 +64,13 @@ static PetscErrorCode apply(PC pc, Vec r, Vec z) {
     PetscFunctionBegin;
     PetscCall(prepare(pc, &mirror));
     if (pc->failedreason != PC_NOERROR) /* PETSc's methods learn of a failure from their next norm */
-        PetscCall(VecSetInf(z));
+        PetscCall(gsp_petsc_spoil(z));
     else
         PetscCall(gsp_petsc_run(&mirror->device, apply_locally, p->preconditioner, r, z, false));
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode set_from_options(PC pc, PetscOptionItems *PetscOptionsObject) {
+static PetscErrorCode set_from_options(PC pc, gsp_petsc_option_items PetscOptionsObject) {
     gsp_preconditioner_options options = ((const gsp_petsc_pc *)pc->data)->options;
     const char *kinds[GSP_PRECONDITION_FSAI + 1];
     PetscInt count = PETSC_STATIC_ARRAY_LENGTH(kinds), kind = options.kind;

@@ -8,14 +8,14 @@ static void expect_same_products(Mat wrapper, Mat source) {
     OK(MatCreateVecs(wrapper, &x, &y));
     OK(MatCreateVecs(source, &expected_x, &expected_y));
     OK(VecSetRandom(x, NULL));
-    OK(VecSetInf(y));
+    OK(VecSet(y, INFINITY));
     OK(MatMult(wrapper, x, y));
     OK(MatMult(source, x, expected_y));
     EXPECT(is_close(y, expected_y, 1e-14));
     OK(MatMultAdd(wrapper, x, y, y));
     OK(VecScale(expected_y, 2));
     EXPECT(is_close(y, expected_y, 1e-14));
-    OK(VecSetInf(x));
+    OK(VecSet(x, INFINITY));
     OK(MatMultTranspose(wrapper, y, x));
     OK(MatMultTranspose(source, y, expected_x));
     EXPECT(is_close(x, expected_x, 1e-14));

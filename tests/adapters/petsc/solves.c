@@ -189,7 +189,7 @@ static void honours_the_ksps_settings(void **state) {
 
     OK(VecSet(p.b, 0));
     EXPECT(solve(p.ours, p.b, p.x) > 0);
-    OK(VecSetInf(p.b));
+    OK(VecSet(p.b, INFINITY));
     EXPECT(solve(p.ours, p.b, p.x) == KSP_DIVERGED_NANORINF);
     destroy_problem(&p);
 }

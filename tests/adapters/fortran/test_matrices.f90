@@ -63,7 +63,8 @@ contains
         columns = [2, 1]
         blocks(1, :, :) = reshape([3, 4, 1, 2], [2, 2])
         blocks(2, :, :) = reshape([7, 8, 5, 6], [2, 2])
-        call ok(gsp_matrix_upload_bsr(context, gsp_describe_bsr(2, starts, columns, gsp_vector_view(blocks), 2), matrix))
+        call ok(gsp_matrix_upload_bsr(context, gsp_describe_bsr(2, starts, columns, gsp_vector_view(blocks), 2), &
+                                      matrix))
         call expect_rows([4321, 8765], 'BSR')
     end subroutine
 
@@ -96,7 +97,8 @@ contains
     subroutine a_download_fills_local_arrays()
         integer, target :: starts(3)
         starts = 0
-        call ok(gsp_matrix_upload_csr(context, gsp_describe_csr(row_ptr, col_index, gsp_vector_view(values), 3), matrix))
+        call ok(gsp_matrix_upload_csr(context, gsp_describe_csr(row_ptr, col_index, gsp_vector_view(values), 3), &
+                                      matrix))
         call ok(gsp_matrix_download(matrix, gsp_download(row_ptr=c_loc(starts), index_base=1)))
         call expect(all(starts == row_ptr), 'download')
         call gsp_matrix_destroy(matrix)
@@ -104,9 +106,10 @@ contains
 
     subroutine a_wrapped_matrix_follows_its_array()
         real(dp), target :: own(4)
+        type(gsp_csr) :: csr
         own = values
-        call ok(gsp_matrix_wrap_csr(context, gsp_describe_csr(row_ptr, col_index, gsp_vector_view(own, GSP_DEVICE), 3), &
-                                    matrix))
+        csr = gsp_describe_csr(row_ptr, col_index, gsp_vector_view(own, GSP_DEVICE), cols=3)
+        call ok(gsp_matrix_wrap_csr(context, csr, matrix))
         own(1) = 9
         call expect_rows([209, 430], 'a wrapped matrix')
     end subroutine

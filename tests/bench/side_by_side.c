@@ -8,7 +8,7 @@
 
 enum {
     MOST_ROUTES = 4,
-    ROUNDS = 5
+    ROUNDS = 9
 };
 static const double tolerance = 1e-6;
 
@@ -55,32 +55,32 @@ static bench_route route_in_c(const bench_problem *p) {
     return (bench_route){"C", step_in_c, optimize_in_c, multiply_in_c, p->y, NULL};
 }
 
-static void take_step(void *user) {
-    const bench_route *route = user;
+static double time_step(const bench_route *route) {
+    double start = bench_now();
     route->step(tolerance, route->user);
+    return bench_now() - start;
 }
 
-static void multiply(void *user) {
-    const bench_route *route = user;
-    route->multiply(route->user);
+static double time_product(const bench_route *route) {
+    return bench_time(route->multiply, NULL, route->user);
 }
 
 /* The fastest round of each counts. The first route is C. */
-static void race(const char *variant, bench_call *call, bench_route *routes, int count) {
+static void race(const char *variant, double (*measure)(const bench_route *), const bench_route *routes, int count) {
     double best[MOST_ROUTES];
     char ratio[48];
     snprintf(ratio, sizeof ratio, "%s / C", variant);
     for (int round = 0; round < ROUNDS; round++)
         for (int r = 0; r < count; r++)
-            best[r] = fmin(round ? best[r] : INFINITY, bench_time(call, NULL, &routes[r]));
+            best[r] = fmin(round ? best[r] : INFINITY, measure(&routes[r]));
     for (int r = 0; r < count; r++) {
         bench_report(routes[r].name, variant, best[r]);
         if (r > 0) bench_report(routes[r].name, ratio, best[r] / best[0]);
     }
 }
 
-static void race_products(const bench_problem *problem, const char *variant, bench_route *routes, int count) {
-    race(variant, multiply, routes, count);
+static void race_products(const bench_problem *problem, const char *variant, const bench_route *routes, int count) {
+    race(variant, time_product, routes, count);
     for (int r = 0; r < count; r++)
         bench_check(problem, routes[r].result, 0, problem->csr.rows);
 }
@@ -95,7 +95,7 @@ void bench_compare_with_c(const bench_problem *problem, const bench_route *route
         bench_require(iterations >= 0 && bench_residual(problem, all[r].result) <= 1.1 * tolerance, "a wrong solution");
         bench_report(all[r].name, "iterations", iterations);
     }
-    race("solve", take_step, all, count);
+    race("solve", time_step, all, count);
 
     int multiplying = 0;
     for (int r = 0; r < count; r++)

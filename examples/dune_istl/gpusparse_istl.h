@@ -18,7 +18,6 @@
 #include <memory>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 namespace gsp::istl {
@@ -47,18 +46,6 @@ gsp_dense view(const Vector &vector) {
     const auto *first = vector.N() ? reinterpret_cast<const scalar *>(&vector[0]) : nullptr;
     return gsp_host_vector(first, static_cast<int64_t>(vector.N() * block_bytes / scalar_bytes));
 }
-
-/* Tells whether a count has moved since it was last noted. */
-class change_watch {
-    uint64_t noted = 0;
-
-  public:
-    template <class Action>
-    void on_change(uint64_t count, Action action) {
-        if (count != noted) action();
-        noted = count;
-    }
-};
 
 } // namespace detail
 
@@ -190,7 +177,8 @@ class Preconditioner : public Dune::Preconditioner<Vector, Vector> {
     void post(Vector & /*x*/) override {}
     void apply(Vector &z, const Vector &r) override {
         op.handle(); /* throws if the values have moved */
-        watch.on_change(op.update_count(), [&] { require(gsp_preconditioner_refresh(own.get())); });
+        if (factored_at != op.update_count()) require(gsp_preconditioner_refresh(own.get()));
+        factored_at = op.update_count();
         require(gsp_preconditioner_apply(own.get(), detail::view(r), detail::view(z)));
     }
     Dune::SolverCategory::Category category() const override {
@@ -199,7 +187,7 @@ class Preconditioner : public Dune::Preconditioner<Vector, Vector> {
 
   private:
     const Operator<Matrix, Vector> &op;
-    detail::change_watch watch;
+    uint64_t factored_at = 0;
     detail::owner<gsp_preconditioner> own{nullptr, gsp_preconditioner_destroy};
 };
 
@@ -209,10 +197,9 @@ class Preconditioner : public Dune::Preconditioner<Vector, Vector> {
 template <class Matrix, class Vector>
 class Solver : public Dune::InverseOperator<Vector, Vector> {
   public:
-    explicit Solver(const Operator<Matrix, Vector> &a, gsp_solver_options options = {})
+    explicit Solver(const Operator<Matrix, Vector> &a, const gsp_solver_options &options = {})
         : op(a), tolerance(options.tolerance), max_iterations(options.max_iterations) {
         gsp_solver *solver;
-        options.preconditioner.keep = true; /* or borrowed values would be factored at every solve */
         require(gsp_solver_create(op.handle(), &options, &solver));
         own.reset(solver);
     }
@@ -224,7 +211,6 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
     void apply(Vector &x, Vector &b, double reduction, Dune::InverseOperatorResult &result) override {
         const Dune::Timer timer;
         op.handle(); /* throws if the values have moved */
-        watch.on_change(op.update_count(), [&] { require(gsp_solver_refresh(own.get())); });
         require(gsp_solver_set_limits(own.get(), reduction, max_iterations));
         if (x.one_norm() == 0) {
             result = solve_from_zero(x, b);
@@ -252,7 +238,6 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
     double tolerance;
     int32_t max_iterations;
     Vector correction;
-    detail::change_watch watch;
     detail::owner<gsp_solver> own{nullptr, gsp_solver_destroy};
 
     /* Like Dune's solvers, it reports a shortfall in the result, and throws SolverAbort if it cannot go on. */

@@ -88,3 +88,7 @@ if(TARGET gpusparse::petsc)
 endif()
 
 add_subdirectory(adapters/fortran)
+
+# The manual's Fortran is compiled and run by packaging.fortran.
+add_test(NAME docs.c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/check ${PROJECT_SOURCE_DIR} c ${CMAKE_C_COMPILER} -std=c11
+                             -Wall -Wextra -Werror -fsyntax-only -I${PROJECT_SOURCE_DIR}/include)

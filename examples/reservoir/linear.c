@@ -2,32 +2,28 @@
 
 #include "../example.h"
 
-#include <string.h>
-
 /* An array of pairs or blocks, as the flat vector that the library takes. */
 #define VECTOR(array, count) gsp_host_vector((double *)(array), (count) * (int64_t)sizeof *(array) / sizeof(double))
 
 /* Once: the patterns go to the device, and are analysed. */
 linear_solver linear_create(gsp_context *context, const linear_system *system) {
-    int32_t blocks = system->row_ptr[system->cells], *equations = zeros(system->wells, sizeof *equations);
-    for (int32_t well = 0; well < system->wells; well++)
-        equations[well] = BLOCK;
+    int32_t blocks = system->row_ptr[system->cells];
     /* clang-format off */
     gsp_bsr bsr = {.block_rows = system->cells, .block_cols = system->cells, .blocks = blocks, .block_size = BLOCK,
                    .block_order = GSP_ROW_MAJOR, .row_ptr = system->row_ptr, .col_index = system->col_index,
                    .values = (double *)system->A};
     gsp_well_layout layout = {.wells = system->wells, .cells = system->cells, .block_size = BLOCK,
-                              .block_order = GSP_ROW_MAJOR, .equations = equations,
-                              .connection_ptr = system->connection_ptr, .cell_index = system->cell_index};
+                              .block_order = GSP_ROW_MAJOR, .connection_ptr = system->connection_ptr,
+                              .cell_index = system->cell_index};
     /* clang-format on */
-    gsp_solver_options options = {.tolerance = 1e-2}; /* Newton's method mends what a loose solve leaves */
+    gsp_solver_options options = {.tolerance = 1e-2, .from_zero = true}; /* Newton's method mends a loose solve */
     linear_solver linear = {.values = VECTOR(system->A, blocks)};
     check(gsp_dense_pin(context, &linear.values));
     check(gsp_matrix_upload_bsr(context, &bsr, &linear.matrix));
     check(gsp_wells_create(context, &layout, &linear.wells));
     check(gsp_solver_create(linear.matrix, &options, &linear.solver));
     check(gsp_solver_set_wells(linear.solver, linear.wells));
-    free(equations);
+
     return linear;
 }
 
@@ -50,7 +46,6 @@ bool linear_solve(linear_solver *linear, linear_system *system) {
     if (!succeeded(gsp_wells_update(linear->wells, B, C, VECTOR(system->D, system->wells)))) return false;
     linear->update_seconds += (milliseconds() - start) / 1e3;
 
-    memset(system->x, 0, system->cells * sizeof *system->x);
     check(gsp_wells_reduce(linear->wells, bw, b));
     bool solved = succeeded(gsp_solve(linear->solver, b, x, &result));
     if (solved) check(gsp_wells_recover(linear->wells, x, bw, xw));

@@ -10,8 +10,8 @@ extern "C" {
 
 /* Jacobi takes any format. The last four take CSR, BSR and COO, and work on the matrix's blocks. */
 typedef enum gsp_preconditioner_kind {
-    /* DILU where ILU(0) would change less than a quarter of the other blocks, as on a reservoir's grid; else ILU(0).
-     * None in a solver without a matrix. */
+    /* DILU where ILU(0) would change few other blocks, as on a reservoir's grid; else ILU(0). None in a solver without
+     * a matrix. */
     GSP_PRECONDITION_DEFAULT = 0,
     GSP_PRECONDITION_NONE,
     GSP_PRECONDITION_JACOBI, /* the inverses of the diagonal blocks */
@@ -29,7 +29,8 @@ typedef struct gsp_preconditioner_options {
     /* Keep the factors when the matrix changes, until a refresh asks for new ones. */
     bool keep;
 
-    /* ILU(0) and DILU of a double matrix: factor and apply in float. A solve still reaches double's accuracy. */
+    /* ILU(0) and DILU of a double matrix: factor and apply in float. A solve still reaches double's accuracy.
+     * The entries and their products must be within float's range. */
     bool float_factors;
 
     /* Jacobi: blocks of `block_size` rows, where 0 means the matrix's; or the `block_count` sizes in the host array
@@ -63,13 +64,14 @@ GSP_API gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner
 
 /* z = M^-1 r, for vectors that do not overlap. It refreshes first if there are no factors or, without `keep`, if the
  * matrix has changed; a matrix that is wrapped or updated by a graph always counts as changed. Otherwise, on device
- * views and after its first use, it neither waits nor allocates, and can be captured in a graph. */
+ * views and after its first use, it neither waits nor allocates, and can be captured in a graph. A graph never
+ * refreshes: it applies the factors of the latest refresh. */
 GSP_API gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dense r, gsp_dense z);
 
 typedef struct gsp_preconditioner_info {
     gsp_preconditioner_kind kind; /* never GSP_PRECONDITION_DEFAULT */
     int64_t values;               /* in the factors or the inverse */
-    int64_t levels;               /* ILU(0) and DILU: the rows on the longest chain of dependencies */
+    int64_t levels;               /* ILU(0) and DILU: the longest chain of rows that share an entry */
     int64_t failed_row;           /* the first row, from 0, of the block on which the latest refresh failed; or -1 */
     int64_t bytes;                /* of device memory, without the matrix's */
     uint64_t reserved[4];

@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* gsp_spmv with compensated sums, about as accurate as in twice the precision. For CSR, BSR and COO. */
+/* gsp_spmv with compensated sums, about as accurate as in twice the precision. Transposed, it needs CSR, BSR or
+ * COO. */
 GSP_API gsp_status gsp_spmv_compensated(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta,
                                         gsp_dense y);
 

@@ -36,6 +36,7 @@ typedef struct gsp_solver_options {
     double tolerance;       /* for |b - A x| / |b| in the 2-norm; 0 means 1e-6, or 1e-4 in float */
     int32_t max_iterations; /* 0 means 1000 */
     int32_t restart;        /* GMRES: iterations between restarts, up to 1000; 0 means 30 */
+    bool from_zero;         /* the first guess is 0, so x is only written */
     gsp_preconditioner_options preconditioner;
     gsp_matrix *preconditioner_matrix; /* build it from this matrix, of A's shape and type, instead of A */
 
@@ -44,7 +45,7 @@ typedef struct gsp_solver_options {
     gsp_sum_callback *sum;
     gsp_monitor_callback *monitor;
     void *user;         /* for all four */
-    int64_t ghost_rows; /* the last rows, which other ranks own: they count in no sum */
+    int64_t ghost_rows; /* the last rows, which other ranks own: they count in no sum, but must be finite */
     uint64_t reserved[4];
 } gsp_solver_options;
 
@@ -63,7 +64,8 @@ GSP_API void gsp_solver_destroy(gsp_solver *solver);
 /* For the solves that follow. 0 means the same as in the options. */
 GSP_API gsp_status gsp_solver_set_limits(gsp_solver *solver, double tolerance, int32_t max_iterations);
 
-/* From now on the operator is A - C^T D^-1 B, or with NULL just A. The solver keeps the wells alive. */
+/* From now on the operator is A - C^T D^-1 B, or with NULL just A. The solver keeps the wells alive. Allocates
+ * if they are other wells than before. */
 GSP_API gsp_status gsp_solver_set_wells(gsp_solver *solver, gsp_wells *wells);
 
 /* Makes the next solve factor anew. Needed only with the preconditioner's option `keep`. */
@@ -101,7 +103,8 @@ typedef struct gsp_solve_result {
  * Returns GSP_OK only for GSP_CONVERGED, and GSP_ERROR_NOT_CONVERGED for the outcomes after it. x then holds the latest
  * finite iterate whose residual is known, and the solver is ready for the next system.
  *
- * Waits once an iteration, and a few times besides. Only the first solve allocates. */
+ * Waits once an iteration, or with a `sum` before each of those, and a few times besides. Allocates only the first time
+ * that it factors, or takes a vector that is on the host or has gaps. */
 GSP_API gsp_status gsp_solve(gsp_solver *solver, gsp_dense b, gsp_dense x, gsp_solve_result *result);
 
 typedef struct gsp_solver_info {

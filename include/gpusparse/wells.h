@@ -19,7 +19,7 @@ typedef struct gsp_well_layout {
     int64_t wells, cells;
     int32_t block_size;            /* unknowns a cell */
     gsp_order block_order;         /* of the blocks of B, C and D */
-    const int32_t *equations;      /* per well */
+    const int32_t *equations;      /* per well; NULL means block_size for each */
     const int32_t *connection_ptr; /* well w has the connections connection_ptr[w] to connection_ptr[w + 1] - 1 */
     const int32_t *cell_index;     /* per connection */
     int32_t index_base;

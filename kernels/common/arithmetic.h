@@ -2,7 +2,7 @@
 #ifndef GSP_KERNELS_ARITHMETIC_H
 #define GSP_KERNELS_ARITHMETIC_H
 
-#include "common/values.h"
+#include "common/finder.h"
 
 #include <math.h>
 
@@ -122,8 +122,9 @@ typedef struct {
     void *result;
 } reduce_partials_args;
 
-/* One element of y, with a compensated sum. */
+/* One element of y, with a compensated sum: of `rows`, or where those have no `ptr` of what `finder` finds. */
 typedef struct {
+    gsp_finder finder;
     gsp_rows rows;
     gsp_blocks blocks;
     gsp_product product;

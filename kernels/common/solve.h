@@ -14,6 +14,7 @@ typedef struct {
     gsp_type from_type;
     int32_t block, per_item;
     int64_t from_length, to_length;
+    bool is_plain; /* both have one type, and whole blocks */
 } move_vector_args;
 
 /* Turns block k of `own` into what elimination took from it: block origin[k] of `given`, less itself. */

@@ -4,24 +4,41 @@ GSP_INLINE scalar GSP_TYPED(gsp_read_as)(gsp_type type, const void *from, int64_
     return type == GSP_FLOAT ? (scalar)((const float *)from)[at] : (scalar)((const double *)from)[at];
 }
 
-GSP_INLINE void GSP_TYPED(gsp_move_blocks)(int64_t block, const move_vector_args *a, int64_t i) {
+/* The usual case: one type, and whole blocks of a size that is a constant here. */
+GSP_INLINE void GSP_TYPED(gsp_move_whole_blocks)(int block, const move_vector_args *a, int64_t i) {
+    enum {
+        AHEAD = 32
+    };
+    const scalar *from = (const scalar *)a->from;
     scalar *to = (scalar *)a->to;
-    for (int64_t k = i * block, end = gsp_min(k + a->per_item * block, a->to_length); k < end; k += block, i++) {
-        int64_t at = a->map[i] * block;
-        for (int64_t n = 0; n < block && k + n < end; n++)
-            to[k + n] = at < 0 || at + n >= a->from_length ? 0 : GSP_TYPED(gsp_read_as)(a->from_type, a->from, at + n);
+    for (int64_t count = a->to_length / block, end = gsp_min(i + a->per_item, count); i < end; i++) {
+        int64_t at = a->map[i];
+        if (i + AHEAD < end) GSP_PREFETCH(from + gsp_max(a->map[i + AHEAD], 0) * block);
+        GSP_UNROLL
+        for (int n = 0; n < block; n++)
+            to[i * block + n] = at < 0 ? 0 : from[at * block + n];
     }
 }
 
 GSP_INLINE void GSP_TYPED(move_vector)(const move_vector_args *a, int64_t item) {
-    int64_t i = item * a->per_item;
-    if (!a->map)
-        for (int64_t k = i * a->block; k < gsp_min((i + a->per_item) * a->block, a->to_length); k++)
-            ((scalar *)a->to)[k] = GSP_TYPED(gsp_read_as)(a->from_type, a->from, k);
-    else if (a->block == 1)
-        GSP_TYPED(gsp_move_blocks)(1, a, i);
-    else
-        GSP_TYPED(gsp_move_blocks)(a->block, a, i);
+    enum {
+        LARGEST_CONSTANT = 4
+    };
+    int64_t i = item * a->per_item, block = a->block, end = gsp_min((i + a->per_item) * block, a->to_length);
+    scalar *to = (scalar *)a->to;
+    if (!a->map) {
+        for (int64_t k = i * block; k < end; k++)
+            to[k] = GSP_TYPED(gsp_read_as)(a->from_type, a->from, k);
+    } else if (a->is_plain && block <= LARGEST_CONSTANT) {
+        GSP_UNROLL
+        for (int constant = 1; constant <= LARGEST_CONSTANT; constant++)
+            if (constant == block) GSP_TYPED(gsp_move_whole_blocks)(constant, a, i);
+    } else {
+        for (int64_t k = i * block; k < end; k += block, i++)
+            for (int64_t n = 0, at = a->map[i] * block; n < block && k + n < end; n++)
+                to[k + n] =
+                    at < 0 || at + n >= a->from_length ? 0 : GSP_TYPED(gsp_read_as)(a->from_type, a->from, at + n);
+    }
 }
 
 GSP_INLINE void GSP_TYPED(keep_change)(const keep_change_args *a, int64_t k) {

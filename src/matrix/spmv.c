@@ -42,6 +42,11 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     const gsp_backend *backend = context->backend;
     gsp_pattern *pattern = matrix->pattern;
     if (path == GSP_PATH_PACKED) return gsp_multiply_packed(context, &matrix->packing[r->op].packed, product);
+    if (r->compensated && !gsp_is_indexed(pattern)) {
+        multiply_compensated_args args = {.blocks = gsp_matrix_blocks(matrix, GSP_NORMAL), .product = *product};
+        GSP_TRY(gsp_matrix_finder(matrix, &args.finder));
+        return gsp_run(context, GSP_ITEM_multiply_compensated, product->type, pattern->rows, &args);
+    }
     if (pattern->format == GSP_FORMAT_DIA)
         return backend->multiply_dia(
             context, &(multiply_diagonals_args){pattern->dia, matrix->values.data, r->op == GSP_TRANSPOSE, *product});
@@ -148,8 +153,9 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
     GSP_REQUIRE(context, x.cols == y.cols, "x has %" PRId64 " columns but y has %" PRId64, x.cols, y.cols);
     GSP_REQUIRE(context, !gsp_views_overlap(x, y), "x and y overlap");
     GSP_REQUIRE(context, !gsp_views_overlap(y, matrix->values), "y overlaps the matrix's values");
-    GSP_REQUIRE(context, !r.compensated || gsp_is_indexed(pattern), "compensated products need CSR, BSR or COO");
-    if (pattern->format == GSP_FORMAT_DENSE && y.cols > 1)
+    GSP_REQUIRE(context, !r.compensated || op == GSP_NORMAL || gsp_is_indexed(pattern),
+                "transposed compensated products need CSR, BSR or COO");
+    if (pattern->format == GSP_FORMAT_DENSE && y.cols > 1 && !r.compensated)
         return gsp_dense_gemm(context, r.alpha,
                               op == GSP_NORMAL ? matrix->values : gsp_dense_transposed(matrix->values), x, r.beta, y);
     bool waits = x.memory == GSP_HOST || y.memory == GSP_HOST;

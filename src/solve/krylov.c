@@ -1,5 +1,6 @@
 /* The primitives of solver.h. */
 #include "core/profile.h"
+#include "gpusparse/products.h"
 #include "solve/solver.h"
 
 #include <string.h>
@@ -64,6 +65,27 @@ void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y) {
                                ? gsp_incomplete_multiply(s->preconditioner, x, y)
                                : gsp_spmv(s->matrix, GSP_NORMAL, 1, gsp_krylov_view(k, x), 0, gsp_krylov_view(k, y)));
     subtract_wells(k, x, y);
+}
+
+/* Rounding errors can make a residual look smaller than it is: in float, and where there are too few to average out. */
+static gsp_status subtract_from_product(gsp_matrix *matrix, gsp_dense x, gsp_dense b, gsp_dense y) {
+    enum {
+        FEW_VALUES = 2048
+    };
+    bool exactly = x.type == GSP_FLOAT || matrix->values.rows * matrix->values.cols <= FEW_VALUES;
+    GSP_TRY(gsp_view_copy(matrix->context, b, y));
+    return (exactly ? gsp_spmv_compensated : gsp_spmv)(matrix, GSP_NORMAL, 1, x, -1, y);
+}
+
+void gsp_krylov_defect(gsp_krylov *k, gsp_dense x, gsp_dense b, void *y) {
+    gsp_solver *s = k->solver;
+    if (s->options.apply_operator) {
+        gsp_krylov_multiply(k, x.data, y);
+        gsp_krylov_pass(k, (gsp_pass){.updates = {{y, {gsp_times(1, y), gsp_times(-1, b.data)}}}});
+        return;
+    }
+    if (gsp_krylov_is_working(k)) gsp_krylov_note(k, subtract_from_product(s->matrix, x, b, gsp_krylov_view(k, y)));
+    subtract_wells(k, x.data, y);
 }
 
 void gsp_krylov_precondition(gsp_krylov *k, const void *r, void *z, void *product) {

@@ -39,10 +39,11 @@ static gsp_status take_vectors(solve *q, gsp_dense b, gsp_dense x) {
     if (s->wells) GSP_TRY(gsp_wells_check_values(s->wells));
     q->given_x = x;
     GSP_TRY(gsp_hold_vector(&s->pool, &s->held[0], true, &b));
-    GSP_TRY(gsp_hold_vector(&s->pool, &s->held[1], true, &x));
+    GSP_TRY(gsp_hold_vector(&s->pool, &s->held[1], !s->options.from_zero, &x));
+    q->x_changed = s->options.from_zero;
     q->b = gsp_krylov_view(&q->k, b.data);
     q->x = gsp_krylov_view(&q->k, x.data);
-    return GSP_OK;
+    return s->options.from_zero ? gsp_view_scale(context, 0, q->x) : GSP_OK;
 }
 
 static gsp_status refresh(solve *q) {
@@ -85,7 +86,7 @@ static void *callers_residual(const gsp_krylov *k) {
 /* Sets the scale and |b|, and the residual of the first guess. Returns GSP_FAILED if nothing is decided yet. */
 static gsp_outcome begin(solve *q) {
     gsp_krylov *k = &q->k;
-    void *r = callers_residual(k), *product = gsp_krylov_vector(k, GSP_METHOD_VECTOR);
+    void *r = callers_residual(k);
     /* A rank whose arguments were wrong has no vectors, but must still name two sums. */
     gsp_krylov_pass(
         k, (gsp_pass){.dots = {{q->b.data ? q->b.data : r, NULL}, {q->x.data ? q->x.data : r, NULL}}, .slot = 1});
@@ -102,10 +103,8 @@ static gsp_outcome begin(solve *q) {
     q->scale = ldexp(1, (int)gsp_max(-widest, gsp_min(-ilogb(sum[1]), widest)));
     gsp_krylov_pass(k, (gsp_pass){.updates = {{r, {gsp_times(q->scale, q->b.data)}}}, .dots = {{r, r}}, .slot = 1});
     if (!from_zero) {
-        gsp_krylov_multiply(k, q->x.data, product);
-        gsp_krylov_pass(k, (gsp_pass){.updates = {{r, {gsp_times(1, r), gsp_times(-q->scale, product)}}},
-                                      .dots = {{r, r}},
-                                      .slot = 2});
+        gsp_krylov_defect(k, q->x, q->b, r);
+        gsp_krylov_pass(k, (gsp_pass){.updates = {{r, {gsp_times(-q->scale, r)}}}, .dots = {{r, r}}, .slot = 2});
     }
     sum = gsp_krylov_sums(k);
     k->b_norm = sqrt(sum[1]);
@@ -126,10 +125,9 @@ static void correct(solve *q) {
     gsp_krylov_pass(
         k,
         (gsp_pass){.updates = {{trial, {gsp_times(1, q->x.data), gsp_times(1 / q->scale, order ? trial : d.data)}}}});
-    gsp_krylov_multiply(k, trial, r);
-    gsp_krylov_pass(k, (gsp_pass){.updates = {{r, {gsp_times(q->scale, q->b.data), gsp_times(-q->scale, r)}}},
-                                  .dots = {{r, r}, {trial, NULL}},
-                                  .slot = 1});
+    gsp_krylov_defect(k, gsp_krylov_view(k, trial), q->b, r);
+    gsp_krylov_pass(
+        k, (gsp_pass){.updates = {{r, {gsp_times(-q->scale, r)}}}, .dots = {{r, r}, {trial, NULL}}, .slot = 1});
     const double *sum = gsp_krylov_sums(k);
     k->residual = sqrt(sum[1]) + 0 * sum[2];
     bool last = k->iterations >= k->solver->options.max_iterations;

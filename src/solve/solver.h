@@ -90,6 +90,9 @@ void gsp_krylov_agree(gsp_krylov *k);
 void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y);
 void gsp_krylov_precondition(gsp_krylov *k, const void *r, void *z, void *product);
 
+/* y = A x - b, in the caller's order. */
+void gsp_krylov_defect(gsp_krylov *k, gsp_dense x, gsp_dense b, void *y);
+
 /* Slots count from 1. */
 void gsp_krylov_pass(gsp_krylov *k, gsp_pass pass);
 

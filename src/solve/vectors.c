@@ -6,10 +6,10 @@ gsp_status gsp_allocate_vector(gsp_pool *pool, gsp_type type, int64_t length, gs
 }
 
 gsp_status gsp_move_vector(gsp_context *context, gsp_dense from, const int32_t *map, int32_t block, gsp_dense to) {
-    move_vector_args args = {from.data, to.data,
-                             map,       from.type,
-                             block,     gsp_elements_per_item(context, (int32_t)gsp_divide_up(GSP_RUN_ELEMENTS, block)),
-                             from.rows, to.rows};
+    move_vector_args args = {
+        from.data, to.data, map,
+        from.type, block,   gsp_elements_per_item(context, (int32_t)gsp_divide_up(GSP_RUN_ELEMENTS, block)),
+        from.rows, to.rows, from.type == to.type && from.rows % block == 0 && to.rows % block == 0};
     return gsp_run(context, GSP_ITEM_move_vector, to.type, gsp_divide_up(to.rows, (int64_t)args.per_item * block),
                    &args);
 }

@@ -10,6 +10,10 @@ typedef struct {
     int64_t equations, b_values, d_values;
 } totals;
 
+static int32_t equations_of(const gsp_well_layout *l, int64_t well) {
+    return l->equations ? l->equations[well] : l->block_size;
+}
+
 static gsp_status check_scalars(gsp_context *context, const gsp_well_layout *l) {
     GSP_REQUIRE_POINTER(context, l);
     GSP_TRY(GSP_CHECK_RESERVED(context, "layout", l));
@@ -19,7 +23,7 @@ static gsp_status check_scalars(gsp_context *context, const gsp_well_layout *l) 
     GSP_TRY(gsp_check_blocking(context, l->block_size, l->block_order));
     GSP_TRY(gsp_check_count(context, "cells * block_size", l->cells * l->block_size));
     GSP_REQUIRE(context, l->index_base == 0 || l->index_base == 1, "index_base is %d, not 0 or 1", l->index_base);
-    GSP_TRY(gsp_check_array(context, "equations", l->equations, l->wells, &(gsp_memory){GSP_HOST}));
+    GSP_TRY(gsp_check_array(context, "equations", l->equations, l->equations ? l->wells : 0, &(gsp_memory){GSP_HOST}));
     return gsp_check_array(context, "connection_ptr", l->connection_ptr, l->wells, &(gsp_memory){GSP_HOST});
 }
 
@@ -30,7 +34,7 @@ static gsp_status check_wells(gsp_context *context, const gsp_well_layout *l, to
         return GSP_FAIL(context, GSP_ERROR_PATTERN, "connection_ptr[0] is %d, but index_base is %d", ptr[0],
                         l->index_base);
     for (int64_t w = 0; w < l->wells; w++) {
-        int64_t equations = l->equations[w], connections = (int64_t)ptr[w + 1] - ptr[w];
+        int64_t equations = equations_of(l, w), connections = (int64_t)ptr[w + 1] - ptr[w];
         if (equations < 0 || connections < 0)
             return GSP_FAIL(context, GSP_ERROR_PATTERN,
                             "well %" PRId64 " has %" PRId64 " equations and %" PRId64 " connections", w, equations,
@@ -57,8 +61,8 @@ static gsp_status make_batches(gsp_pool *host, const gsp_well_layout *l, gsp_wel
     GSP_TRY(GSP_ALLOCATE(host, 2 * l->wells, &shapes));
     for (int n = 0; n < 3; n++) {
         for (int64_t w = 0; w < l->wells; w++) {
-            int32_t cols[] = {l->equations[w], (l->connection_ptr[w + 1] - l->connection_ptr[w]) * l->block_size, 1};
-            shapes[2 * w] = l->equations[w];
+            int32_t cols[] = {equations_of(l, w), (l->connection_ptr[w + 1] - l->connection_ptr[w]) * l->block_size, 1};
+            shapes[2 * w] = equations_of(l, w);
             shapes[2 * w + 1] = cols[n];
         }
         GSP_TRY(gsp_batch_create(wells->pool.context, l->type, l->wells, shapes, batches[n]));
@@ -77,7 +81,7 @@ static void list_entries(const gsp_well_layout *l, const entries *e) {
     bool by_row = l->block_order == GSP_ROW_MAJOR;
     int32_t size = l->block_size, k = 0, equation = 0, first_d = 0;
     for (int64_t w = 0; w < l->wells; w++) {
-        int32_t rows = l->equations[w], cols = (l->connection_ptr[w + 1] - l->connection_ptr[w]) * size, first = k;
+        int32_t rows = equations_of(l, w), cols = (l->connection_ptr[w + 1] - l->connection_ptr[w]) * size, first = k;
         for (int32_t i = 0; i < rows; i++, e->ptr[++equation] = k) {
             for (int32_t j = 0; j < cols; j++, k++) {
                 e->equation[k] = equation;

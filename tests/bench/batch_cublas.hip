@@ -1,6 +1,5 @@
 /* batch_cublas LEAST MOST COUNT: cuBLAS's batched routines. They take one size a call, so each size gets a call on a
  * stream of its own. An operation with several routines is reported for each; the least time counts. */
-#ifdef GSP_FOR_CUDA
 #include "cases.h"
 #include "vendor.h"
 
@@ -130,4 +129,3 @@ int main(int argc, char **argv) {
     measure_factorizations(s, most);
     measure_products(s);
 }
-#endif

@@ -16,7 +16,7 @@ static int step(double tolerance, void *user) {
     gsp_solve_result result;
     (void)user;
     must(gsp_matrix_update(s.matrix, s.values));
-    must(gsp_dense_zero(s.context, s.x));
+
     must(gsp_solver_set_limits(s.solver, tolerance, BENCH_MOST_ITERATIONS));
     gsp_status status = gsp_solve(s.solver, s.b, s.x, &result);
     if (status == GSP_ERROR_NOT_CONVERGED) return -1;
@@ -43,6 +43,7 @@ int main(int argc, char **argv) {
     const bench_matrix *m = p.declares_blocks ? &p.bsr : &p.csr;
     const char *variant = argc > 3 ? argv[3] : "gpusparse";
     gsp_solver_options options = {
+        .from_zero = true,
         .preconditioner = {.kind = strcmp(variant, "ilu0") == 0 ? GSP_PRECONDITION_ILU0 : GSP_PRECONDITION_DEFAULT,
                            .float_factors = strcmp(variant, "float") == 0}};
     gsp_matrix_info matrix;

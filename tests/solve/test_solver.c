@@ -107,10 +107,10 @@ static void later_solves_refactor_and_do_not_allocate(void **state) {
         gsp_matrix *matrix = upload(&s);
         gsp_solver *solver;
         gsp_solve_result result;
-        OK(gsp_solver_create(matrix, &(options){.preconditioner = {.kind = kind}}, &solver));
+        OK(gsp_solver_create(matrix, &(options){.from_zero = true, .preconditioner = {.kind = kind}}, &solver));
         const double *b = random_vector(s.rows), *first = NULL;
         for (int step = 0; step < 3; step++) {
-            gsp_dense x = to_host(NEW(double, s.rows), s.rows, s.type);
+            gsp_dense x = to_host(plus(b, NAN, b, s.rows), s.rows, s.type);
             if (step == 2) vary_system(&s), OK(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
             if (step > 0)
                 OK(gsp_context_set_allocator(context,
@@ -204,6 +204,25 @@ static void any_size_of_b_takes_the_same_steps(void **state) {
             assert_true(scaled.outcome == GSP_CONVERGED && scaled.iterations == plain.iterations);
             SAME(&scaled.residual, &plain.residual, 1);
         }
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+/* Like a pressure equation, these are nearly singular, so b - A x in working precision is often exactly 0. */
+static void rounding_does_not_pass_for_convergence(void **state) {
+    static const gsp_format formats[] = {GSP_FORMAT_CSR, GSP_FORMAT_DIA, GSP_FORMAT_DENSE};
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        seed_random(seed);
+        gsp_type type = (gsp_type)(seed % 2);
+        double link = (float)(2 + random_value()), diagonal = link * (1 + (type == GSP_FLOAT ? 0x1p-17 : 0x1p-42));
+        if (type == GSP_FLOAT) diagonal = (float)diagonal;
+        sample s = sample_from_table(type, 2, 2, (double[]){diagonal, -link, -link, diagonal});
+        gsp_matrix *rows = upload(&s), *matrix;
+        OK(gsp_matrix_convert(rows, &(gsp_conversion){.format = formats[seed % 3]}, &matrix));
+        options o = {.method = GSP_GMRES, .tolerance = 1e-4, .preconditioner = {.kind = GSP_PRECONDITION_NONE}};
+        gsp_solve_result result = solve_once(matrix, &s, o, (double[]){1, random_value()}); /* it checks the residual */
+        assert_true(result.outcome == GSP_CONVERGED || result.residual > 1e-4);
+        gsp_matrix_destroy(rows);
         gsp_matrix_destroy(matrix);
     }
 }
@@ -318,6 +337,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_wrapped_matrix_always_counts_as_changed),
         cmocka_unit_test(nothing_to_do_returns_at_once),
         cmocka_unit_test(any_size_of_b_takes_the_same_steps),
+        cmocka_unit_test(rounding_does_not_pass_for_convergence),
         cmocka_unit_test(breakdowns_are_named),
         cmocka_unit_test(every_failure_leaves_the_solver_usable),
         cmocka_unit_test(wrong_arguments_are_named),

@@ -28,6 +28,8 @@ function(gsp_configure_fortran target)
 endfunction()
 
 add_library(gpusparse_fortran STATIC src/adapters/fortran/gpusparse.f90)
+file(GLOB_RECURSE included CONFIGURE_DEPENDS src/adapters/fortran/*.finc) # Ninja's scan does not follow these
+set_source_files_properties(src/adapters/fortran/gpusparse.f90 PROPERTIES OBJECT_DEPENDS "${included}")
 add_library(gpusparse::fortran ALIAS gpusparse_fortran)
 gsp_configure_fortran(gpusparse_fortran)
 set_target_properties(gpusparse_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON)

@@ -70,10 +70,10 @@ GSP_INLINE void GSP_TYPED(reduce_partials)(const reduce_partials_args *r, int64_
         *(scalar *)r->result = (scalar)gsp_finish_partial(r->what, all);
 }
 
-/* A sum in double already has twice the precision of floats. */
+/* A product of floats is exact in double. */
 GSP_INLINE void GSP_TYPED(gsp_add_term)(gsp_total *sum, scalar a, scalar x) {
     if (SCALAR_BYTES == sizeof(float))
-        sum->sum += (double)a * x;
+        gsp_add_exactly(sum, (double)a * x);
     else
         gsp_add_product_exactly(sum, a, x);
 }

@@ -110,7 +110,9 @@ GSP_INLINE void GSP_TYPED(sweep_slices)(int block, const gsp_sweep *a, gsp_range
             sum[v / PARTS][v % PARTS] = (vector){0};
         for (const gsp_packed *p = first;; p = last) {
             int32_t kind = p->slices.slice[s].column;
-            if (kind == GSP_SLICE_DIAGONAL)
+            if (block > GSP_SMALL_BLOCK)
+                GSP_TYPED(sum_steps)(block, (int32_t)gsp_min(kind, 0), p, s, a->z, sum);
+            else if (kind == GSP_SLICE_DIAGONAL)
                 GSP_TYPED(sum_steps)(block, GSP_SLICE_DIAGONAL, p, s, a->z, sum);
             else if (kind == GSP_SLICE_FAR)
                 GSP_TYPED(sum_steps)(block, GSP_SLICE_FAR, p, s, a->z, sum);

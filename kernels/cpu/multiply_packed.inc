@@ -78,9 +78,11 @@ GSP_INLINE void GSP_TYPED(multiply_slices)(int block, const gsp_packed_task *tas
     const gsp_product product = *task->product;
     for (int64_t s = slices.begin; s < slices.end; s++) {
         int32_t kind = p.slices.slice[s].column;
-        bool done = kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_DIAGONAL, &p, s, &product)
-                    : kind == GSP_SLICE_FAR    ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_FAR, &p, s, &product)
-                                               : GSP_TYPED(multiply_slice)(block, 0, &p, s, &product);
+        bool done = block > GSP_SMALL_BLOCK
+                        ? GSP_TYPED(multiply_slice)(block, (int32_t)gsp_min(kind, 0), &p, s, &product)
+                    : kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_DIAGONAL, &p, s, &product)
+                    : kind == GSP_SLICE_FAR      ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_FAR, &p, s, &product)
+                                                 : GSP_TYPED(multiply_slice)(block, 0, &p, s, &product);
         if (!done) GSP_TYPED(redo_slice)(task->packed, (int32_t)s, task->product);
     }
 }

@@ -12,6 +12,10 @@
 #include <immintrin.h>
 #endif
 
+enum {
+    GSP_SMALL_BLOCK = 4
+};
+
 #define NOINLINE static __attribute__((noinline))
 
 /* Calls an inlined function with the block size as a constant, so that each size gets code of its own. */

@@ -1,7 +1,8 @@
 /* One slice of the packed form (common/packed.h) times x. Its lanes are the lanes of PARTS vectors: sum[i] holds row i
  * of every lane's block row.
  *
- * `kind` is a constant in these functions: GSP_SLICE_DIAGONAL, GSP_SLICE_FAR, or 0 for a near slice. */
+ * `kind` is GSP_SLICE_DIAGONAL, GSP_SLICE_FAR, or 0 for a near slice. It is a constant for blocks of up to
+ * GSP_SMALL_BLOCK. Larger ones hardly feel a branch a step, and would be most of the compile time. */
 
 typedef vector GSP_TYPED(slice_sums)[GSP_MAX_PACKED_BLOCK][PARTS];
 
@@ -36,7 +37,12 @@ GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, int32_t kind, uint64_t m
                                              const uint32_t *words, const scalar *x, GSP_TYPED(slice_sums) sum) {
     size_t at[LANES];
     vector xs[2][PARTS];
-    GSP_TYPED(find_columns)(block, kind, words, at);
+    if (kind == GSP_SLICE_DIAGONAL)
+        GSP_TYPED(find_columns)(block, GSP_SLICE_DIAGONAL, words, at);
+    else if (kind == GSP_SLICE_FAR)
+        GSP_TYPED(find_columns)(block, GSP_SLICE_FAR, words, at);
+    else
+        GSP_TYPED(find_columns)(block, 0, words, at);
     if (kind == GSP_SLICE_DIAGONAL) x += (size_t)words[0] * (size_t)block;
 #pragma GCC unroll 1
     for (int j = 0; j + 1 < block; j += 2) {

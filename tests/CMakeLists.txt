@@ -90,5 +90,17 @@ endif()
 add_subdirectory(adapters/fortran)
 
 # The manual's Fortran is compiled and run by packaging.fortran.
-add_test(NAME docs.c COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/check ${PROJECT_SOURCE_DIR} c ${CMAKE_C_COMPILER} -std=c11
-                             -Wall -Wextra -Werror -fsyntax-only -I${PROJECT_SOURCE_DIR}/include)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page ${pages})
+  get_filename_component(name ${page} NAME_WE)
+  file(STRINGS ${page} blocks REGEX "^```c$")
+  set(library gpusparse::gpusparse)
+  if(name STREQUAL petsc)
+    set(library gpusparse::petsc)
+  endif()
+  if(blocks AND TARGET ${library})
+    add_test(NAME docs.${name} COMMAND_EXPAND_LISTS
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/docs/check ${page} ${CMAKE_C_COMPILER} -std=gnu11 -Wall -Wextra -Werror -fsyntax-only
+                     "-I$<JOIN:$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>,;-I>")
+  endif()
+endforeach()

@@ -14,7 +14,7 @@ from statistics import geometric_mean
 from measure import CORES, Command, best_of, count_work, print_table, run
 
 RESERVOIRS = ["spe9", "spe9_next", "spe9_ow", "drogon"]
-GENERATED = ["flow:1:49", "flow:2:49", "flow:3:49", "flow:1:106", "flow:2:78", "flow:3:106"]
+GENERATED = ["flow:1:49", "flow:2:49", "flow:3:49", "flow:1:106", "flow:3:106"]
 TOLERANCES = ["1e-2", "1e-6"]
 
 

@@ -43,10 +43,11 @@ static void every_kind_of_pattern(void **state) {
 }
 
 static void every_block_size(void **state) {
-    for (int32_t block = 1; block <= 33; block = block == 17 ? 32 : block + 1) {
-        sample s = grid_system(GSP_DOUBLE, block, 2, 2, 1, SYSTEM_PIVOTS | SYSTEM_TRIANGLES);
-        check_factors(&s, ilu0);
-    }
+    for (gsp_type type = GSP_DOUBLE; type <= GSP_FLOAT; type++)
+        for (int32_t block = 1; block <= 33; block = block == 17 ? 32 : block + 1) {
+            sample s = grid_system(type, block, 2, 2, 1, SYSTEM_PIVOTS | SYSTEM_TRIANGLES);
+            check_factors(&s, ilu0);
+        }
 }
 
 /* Planned for several threads, whatever this machine has, and then run by fewer. */

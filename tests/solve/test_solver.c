@@ -50,26 +50,38 @@ static double *reference_bicgstab(const sample *s, const double *b, int iteratio
 }
 
 /* Convergence alone would not show a wrong product inside a cycle, since the restarts mend it. */
+static void check_first_iterates(const sample *s, bool keep) {
+    gsp_matrix *matrix = upload(s);
+    gsp_solver *solver;
+    options o = {
+        .tolerance = 1e-300, .max_iterations = 2, .preconditioner = {.kind = GSP_PRECONDITION_ILU0, .keep = keep}};
+    OK(gsp_solver_create(matrix, &o, &solver));
+    double *b = random_vector(s->rows), *x = NEW(double, s->rows), *expected = reference_bicgstab(s, b, 2);
+    gsp_solve_result result = solve_and_check(solver, s, b, x);
+    assert_true(result.outcome == GSP_ITERATION_LIMIT && result.iterations == 2);
+    CLOSE(x, expected, s->rows, (s->type == GSP_FLOAT ? 1e-4 : 1e-10) * largest_magnitude(expected, s->rows));
+    gsp_solver_destroy(solver);
+    gsp_matrix_destroy(matrix);
+}
+
 static void iterates_are_those_of_the_textbook(void **state) {
     for (uint64_t seed = 0; seed < 18; seed++) {
         seed_random(seed);
-        static const unsigned traits[] = {SYSTEM_TRIANGLES | SYSTEM_ONE_WAY | SYSTEM_PIVOTS,
-                                          SYSTEM_UNTIDY | SYSTEM_RAGGED};
-        int32_t block = 1 + (int32_t)(seed % 9), side = block == 1 ? 13 : seed == 10 ? 3 : 8;
-        sample s = grid_system(GSP_DOUBLE, block, side, side, side, traits[seed >= 16]);
-        gsp_matrix *matrix = upload(&s);
-        gsp_solver *solver;
-        OK(gsp_solver_create(matrix,
-                             &(options){.tolerance = 1e-300,
-                                        .max_iterations = 2,
-                                        .preconditioner = {.kind = GSP_PRECONDITION_ILU0, .keep = seed >= 9}},
-                             &solver));
-        double *b = random_vector(s.rows), *x = NEW(double, s.rows), *expected = reference_bicgstab(&s, b, 2);
-        gsp_solve_result result = solve_and_check(solver, &s, b, x);
-        assert_true(result.outcome == GSP_ITERATION_LIMIT && result.iterations == 2);
-        CLOSE(x, expected, s.rows, 1e-10 * largest_magnitude(expected, s.rows));
-        gsp_solver_destroy(solver);
-        gsp_matrix_destroy(matrix);
+        int32_t block = 1 + (int32_t)(seed % 9), side = block == 1 ? 11 : 7;
+        sample s = grid_system((gsp_type)(seed / 9), block, side, side, side,
+                               SYSTEM_STRIPED | SYSTEM_TRIANGLES | SYSTEM_PIVOTS);
+        check_first_iterates(&s, false);
+    }
+}
+
+/* These cannot share their factors with the product. */
+static void so_are_those_of_kept_thin_and_untidy_systems(void **state) {
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        seed_random(seed);
+        int side = seed % 3 == 1 ? 3 : 8;
+        sample s = grid_system(GSP_DOUBLE, 1 + (int32_t)seed, side, side, side,
+                               SYSTEM_TRIANGLES | SYSTEM_ONE_WAY | (seed % 3 == 2 ? SYSTEM_UNTIDY | SYSTEM_RAGGED : 0));
+        check_first_iterates(&s, seed % 3 == 0);
     }
 }
 
@@ -331,6 +343,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_with_every_preconditioner),
         cmocka_unit_test(iterates_are_those_of_the_textbook),
+        cmocka_unit_test(so_are_those_of_kept_thin_and_untidy_systems),
         cmocka_unit_test(five_eigenvalues_take_five_iterations),
         cmocka_unit_test(later_solves_refactor_and_do_not_allocate),
         cmocka_unit_test(an_old_or_another_matrix_preconditions),

@@ -24,14 +24,17 @@ static bool is_linked(int64_t cell, int64_t other, int n, unsigned traits) {
 static void link_cells(sample *s, int nx, int ny, int nz, unsigned traits) {
     static const int steps[][4] = {{0, 0, -1, 0}, {-1, -1, 0, 7}, {0, -1, 0, 1}, {-1, 0, 0, 2}, {0, 0, 0, 3},
                                    {1, 0, 0, 4},  {0, 1, 0, 5},   {1, 1, 0, 8},  {0, 0, 1, 6}};
-    for (int cell = 0; cell < nx * ny * nz; s->ptr[++cell] = (int32_t)s->count) {
+    int evens = (nx * ny * nz + 1) / 2;
+    bool striped = traits & SYSTEM_STRIPED;
+    for (int i = 0; i < nx * ny * nz; s->ptr[++i] = (int32_t)s->count) {
+        int cell = !striped ? i : i < evens ? 2 * i : 2 * (i - evens) + 1;
         for (int n = 0; n < COUNT(steps); n++) {
             int x = cell % nx + steps[n][0], y = cell / nx % ny + steps[n][1], z = cell / nx / ny + steps[n][2];
             int other = (z * ny + y) * nx + x;
             if (x >= 0 && x < nx && y >= 0 && y < ny && z >= 0 && z < nz && is_linked(cell, other, steps[n][3], traits))
-                s->col[s->count++] = other;
+                s->col[s->count++] = striped ? other / 2 + other % 2 * evens : other;
         }
-        int32_t *row = s->col + s->ptr[cell], length = (int32_t)s->count - s->ptr[cell];
+        int32_t *row = s->col + s->ptr[i], length = (int32_t)s->count - s->ptr[i];
         if (!(traits & SYSTEM_UNTIDY)) continue;
         int32_t first = row[0], at = (int32_t)random_below(length);
         row[0] = row[at], row[at] = first;

@@ -11,6 +11,8 @@ enum {
     SYSTEM_PIVOTS = 8,  /* the rows of each block row are rotated, so that no diagonal block factors without pivoting */
     SYSTEM_UNTIDY = 16, /* unsorted, with duplicates */
     SYSTEM_RAGGED = 32, /* the last block is cut short */
+    SYSTEM_STRIPED =
+        64, /* even cells come first. With odd sides that leaves a few wide levels, which pack on any device. */
 };
 
 /* Cells on a grid, each linked to its neighbours. Diagonally dominant, in CSR or else BSR of either order. */

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -66,12 +67,16 @@ class Operator : public Dune::AssembledLinearOperator<Matrix, Vector, Vector> {
         require(gsp_context_get_info(context, &device));
         borrows = std::string_view(device.backend) == "cpu";
         storage = first_block();
+        pattern = hash_pattern();
+
         create(context);
     }
     Operator(gsp_context *context, const Matrix &&matrix) = delete;
 
     void update() {
         gsp_dense edited;
+        if (hash_pattern() != pattern)
+            DUNE_THROW(Dune::ISTLError, "the matrix's pattern has changed: make a new operator");
         if (borrows) { /* the values are in place already: an empty edit brings a packed copy up to date */
             require(gsp_matrix_edit_begin(handle(), &edited));
             require(gsp_matrix_edit_end(handle()));
@@ -115,13 +120,25 @@ class Operator : public Dune::AssembledLinearOperator<Matrix, Vector, Vector> {
     const block *storage = nullptr;
     int64_t blocks = 0;
     bool borrows = false;
-    uint64_t updates = 0;
+    uint64_t pattern = 0, updates = 0;
     detail::owner<gsp_matrix> own{nullptr, gsp_matrix_destroy};
 
     const block *first_block() const {
         for (const auto &row : dune)
             if (row.getsize()) return row.getptr();
         return nullptr;
+    }
+
+    /* An assignment can put another pattern at the very same address. */
+    uint64_t hash_pattern() const {
+        constexpr uint64_t odd = 0x9e3779b97f4a7c15;
+        uint64_t hash = dune.M();
+        for (const auto &row : dune) {
+            hash = ~hash * odd + row.getsize();
+            for (size_t k = 0; k < row.getsize(); k++)
+                hash = hash * odd + row.getindexptr()[k];
+        }
+        return hash;
     }
 
     const scalar *values() const {
@@ -192,7 +209,7 @@ class Preconditioner : public Dune::Preconditioner<Vector, Vector> {
 };
 
 /* gsp_solve in place of one of Dune's solvers, so that the vectors stay on the device between iterations. As in Dune,
- * the tolerance is a reduction of the first guess's residual, and b may be overwritten. The operator must outlive it.
+ * the tolerance is a reduction of the first guess's residual. The operator must outlive it.
  */
 template <class Matrix, class Vector>
 class Solver : public Dune::InverseOperator<Vector, Vector> {
@@ -212,15 +229,15 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
         const Dune::Timer timer;
         op.handle(); /* throws if the values have moved */
         require(gsp_solver_set_limits(own.get(), reduction, max_iterations));
-        if (x.one_norm() == 0) {
-            result = solve_from_zero(x, b);
-        } else { /* gsp_solve measures against |b|, so it is given the residual and finds the correction */
-            op.applyscaleadd(-1, x, b);
-            correction.resize(x.N());
-            correction = 0;
-            result = solve_from_zero(correction, b);
-            x += correction;
-        }
+        /* gsp_solve measures against |b|. With any tolerance met, it only reports where the first guess stands. */
+        gsp_solver_info info;
+        require(gsp_solver_get_info(own.get(), &info));
+        const double start = x.one_norm() == 0 ? 1 : solve(x, b, std::numeric_limits<double>::max()).residual;
+        const gsp_solve_result ours = solve(x, b, info.tolerance * start);
+        result.converged = ours.outcome == GSP_CONVERGED;
+        result.iterations = ours.iterations;
+        result.reduction = start == 0 ? 0 : ours.residual / start;
+        result.conv_rate = std::pow(result.reduction, 1.0 / std::max(ours.iterations, 1));
         result.elapsed = timer.elapsed();
     }
 
@@ -237,22 +254,18 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
     const Operator<Matrix, Vector> &op;
     double tolerance;
     int32_t max_iterations;
-    Vector correction;
+
     detail::owner<gsp_solver> own{nullptr, gsp_solver_destroy};
 
     /* Like Dune's solvers, it reports a shortfall in the result, and throws SolverAbort if it cannot go on. */
-    Dune::InverseOperatorResult solve_from_zero(Vector &x, const Vector &b) {
+    gsp_solve_result solve(Vector &x, const Vector &b, double relative_to_b) {
         gsp_solve_result ours;
+        require(gsp_solver_set_limits(own.get(), relative_to_b, max_iterations));
         const gsp_status status = gsp_solve(own.get(), detail::view(b), detail::view(x), &ours);
         if (status != GSP_ERROR_NOT_CONVERGED) require(status);
         if (ours.outcome == GSP_BREAKDOWN || ours.outcome == GSP_NOT_FINITE || ours.outcome == GSP_SINGULAR_BLOCK)
             DUNE_THROW(Dune::SolverAbort, gsp_last_error());
-        Dune::InverseOperatorResult result;
-        result.converged = ours.outcome == GSP_CONVERGED;
-        result.iterations = ours.iterations;
-        result.reduction = ours.residual;
-        result.conv_rate = std::pow(ours.residual, 1.0 / std::max(ours.iterations, 1));
-        return result;
+        return ours;
     }
 };
 

@@ -133,6 +133,8 @@ void moved_storage_is_refused() {
     Operator op(context, a);
     gsp::istl::Preconditioner preconditioner(op);
     Vector x = ramp(), y = x;
+    const_cast<Matrix::size_type *>(a[0].getindexptr())[1] = 2; /* as by an assignment that gets the same memory */
+    expect_refusal<Dune::ISTLError>("pattern has changed", [&] { op.update(); });
     a.setSize(rows, rows);
     expect_refusal<Dune::ISTLError>("make a new operator", [&] { op.apply(x, y); });
     expect_refusal<Dune::ISTLError>("make a new operator", [&] { preconditioner.apply(x, y); });
@@ -167,6 +169,23 @@ void the_solver_keeps_dunes_conventions() {
     expect_refusal<Dune::SolverAbort>("singular", [&] { solver.apply(x, b, result); });
 }
 
+/* A first guess must be judged by the solver's operator, which is not always the matrix. */
+void a_guess_does_not_change_the_solution() {
+    const Matrix a = tridiagonal();
+    Operator op(context, a);
+    gsp_solver_options options = {};
+    options.user = op.handle();
+    options.apply_operator = [](gsp_dense x, gsp_dense y, void * /*stream*/, void *matrix) -> int {
+        return gsp_spmv(static_cast<gsp_matrix *>(matrix), GSP_NORMAL, 2, x, 0, y);
+    };
+    gsp::istl::Solver solver(op, options);
+    Dune::InverseOperatorResult result;
+    Vector x = ramp(), b = ramp();
+    solver.apply(x, b, 1e-12, result);
+    a.usmv(-2, x, b);
+    expect(result.converged && b.two_norm() < 1e-8, "the callback's system is solved");
+}
+
 } // namespace
 
 int main(int argc, char **argv) try {
@@ -176,6 +195,7 @@ int main(int argc, char **argv) try {
     updates_reach_the_packed_copy_and_the_factors();
     moved_storage_is_refused();
     the_solver_keeps_dunes_conventions();
+    a_guess_does_not_change_the_solution();
     gsp_context_destroy(context);
 } catch (const std::exception &error) {
     fprintf(stderr, "%s\n", error.what());

@@ -70,16 +70,17 @@ static PetscErrorCode find_system(KSP ksp) {
     state *s = ksp->data;
     MPI_Comm comm = PetscObjectComm((PetscObject)ksp);
     Mat matrix, to_factor;
-    MatNullSpace null_space;
+    MatNullSpace null_space, of_source;
     gsp_petsc_mirror *other;
     PetscFunctionBegin;
     PetscCall(KSPGetOperators(ksp, &matrix, &to_factor));
     PetscCall(MatGetNullSpace(matrix, &null_space));
     PetscCheck(!ksp->transpose_solve, comm, PETSC_ERR_SUP, "-ksp_type gpusparse has no transposed solve");
-    PetscCheck(!null_space, comm, PETSC_ERR_SUP, "-ksp_type gpusparse cannot remove a null space");
     PetscCall(gsp_petsc_mirror_get(matrix, &s->mirror));
+    PetscCall(MatGetNullSpace(s->mirror->source, &of_source));
+    PetscCheck(!null_space && !of_source, comm, PETSC_ERR_SUP, "-ksp_type gpusparse cannot remove a null space");
     PetscCall(gsp_petsc_mirror_find(to_factor, &other));
-    PetscCheck(other && other->source == s->mirror->source, comm, PETSC_ERR_SUP,
+    PetscCheck((other ? other->source : to_factor) == s->mirror->source, comm, PETSC_ERR_SUP,
                "-ksp_type gpusparse builds the preconditioner from the system's own matrix only");
     PetscFunctionReturn(0);
 }

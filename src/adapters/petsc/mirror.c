@@ -4,6 +4,7 @@
 #include "status.h"
 
 #include <petsc/private/petscimpl.h>
+#include <string.h>
 
 static const char attachment[] = "gpusparse_mirror";
 
@@ -65,16 +66,17 @@ static PetscErrorCode update(gsp_petsc_mirror *m, const gsp_petsc_split *split) 
     PetscFunctionReturn(0);
 }
 
-/* Every call that changes a matrix is collective and raises its state, so all ranks take the same path. */
+/* Every call that changes a matrix is collective and raises a state, so all ranks take the same path. */
 static PetscErrorCode follow_source(gsp_petsc_mirror *m) {
-    PetscObjectState state, nonzero_state;
+    gsp_petsc_states states;
+    PetscObjectState nonzero_state;
     PetscBool assembled;
     gsp_petsc_split split;
     bool new_pattern = true;
     PetscFunctionBegin;
-    PetscCall(PetscObjectStateGet((PetscObject)m->source, &state));
+    PetscCall(gsp_petsc_get_states(m->source, &states));
     PetscCall(MatAssembled(m->source, &assembled));
-    if (assembled && m->revision.pattern && state == m->revision.values) PetscFunctionReturn(0);
+    if (assembled && m->revision.pattern && memcmp(&states, &m->states, sizeof states) == 0) PetscFunctionReturn(0);
 
     PetscCall(gsp_petsc_split_matrix(m->source, &split));
     PetscCall(MatGetNonzeroState(m->source, &nonzero_state));
@@ -84,8 +86,9 @@ static PetscErrorCode follow_source(gsp_petsc_mirror *m) {
     PetscCall(gsp_petsc_any(m->comm, !fits, &new_pattern));
     PetscCall((new_pattern ? analyse : update)(m, &split));
     m->nonzero_state = nonzero_state;
+    m->revision.values++;
     /* Read again, because a sequential BAIJ matrix may count the loan of its values as a change. */
-    PetscCall(PetscObjectStateGet((PetscObject)m->source, &m->revision.values));
+    PetscCall(gsp_petsc_get_states(m->source, &m->states));
     PetscFunctionReturn(0);
 }
 

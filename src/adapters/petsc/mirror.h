@@ -8,7 +8,7 @@
 /* Which pattern and which values something was made from. Zero matches no mirror. */
 typedef struct gsp_petsc_revision {
     PetscObjectId pattern; /* unique among all analyses of all mirrors */
-    PetscObjectState values;
+    int64_t values;
 } gsp_petsc_revision;
 
 typedef struct gsp_petsc_mirror {
@@ -18,6 +18,7 @@ typedef struct gsp_petsc_mirror {
     gsp_petsc_part interior, boundary;
     gsp_petsc_halo halo;
     gsp_petsc_revision revision;
+    gsp_petsc_states states;
     PetscObjectState nonzero_state;
     unsigned optimized;  /* the flags that the interior has had */
     gsp_dense staged[2]; /* on the device, for host vectors: one with the length of a row, one of a column */

@@ -1,5 +1,7 @@
 #include "part.h"
 
+#include <petsc/private/petscimpl.h>
+
 _Static_assert(_Generic((PetscScalar)0, double : true, default : false), "PETSc must be built for real doubles");
 
 #ifdef PETSC_USE_64BIT_INDICES
@@ -37,28 +39,49 @@ static PetscErrorCode find_arrays(Mat sequential, bool blocked, gsp_petsc_arrays
     PetscFunctionReturn(0);
 }
 
+/* A sequential matrix is its own interior, and has no boundary. */
+static PetscErrorCode find_parts(Mat matrix, Mat *interior, Mat *boundary, const PetscInt **ghost_columns) {
+    PetscBool scalar, blocked;
+    PetscFunctionBegin;
+    *interior = matrix;
+    *boundary = NULL;
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)matrix, MATMPIAIJ, &scalar));
+    PetscCall(PetscObjectBaseTypeCompare((PetscObject)matrix, MATMPIBAIJ, &blocked));
+    if (scalar || blocked)
+        PetscCall((blocked ? MatMPIBAIJGetSeqBAIJ : MatMPIAIJGetSeqAIJ)(matrix, interior, boundary, ghost_columns));
+    PetscFunctionReturn(0);
+}
+
+PetscErrorCode gsp_petsc_get_states(Mat matrix, gsp_petsc_states *states) {
+    Mat all[3] = {matrix};
+    const PetscInt *ghost_columns;
+    PetscFunctionBegin;
+    *states = (gsp_petsc_states){0};
+    PetscCall(find_parts(matrix, &all[1], &all[2], &ghost_columns));
+    for (int n = 0; n < 3 && all[n]; n++)
+        PetscCall(PetscObjectStateGet((PetscObject)all[n], &states->of[n]));
+    PetscFunctionReturn(0);
+}
+
 PetscErrorCode gsp_petsc_split_matrix(Mat matrix, gsp_petsc_split *split) {
     PetscObject object = (PetscObject)matrix;
-    PetscBool scalar, blocked, distributed, assembled;
+    PetscBool scalar, blocked, assembled;
     MatType type;
     PetscFunctionBegin;
     PetscCall(MatGetType(matrix, &type));
     PetscCall(PetscObjectBaseTypeCompareAny(object, &scalar, MATSEQAIJ, MATMPIAIJ, ""));
     PetscCall(PetscObjectTypeCompareAny(object, &blocked, MATSEQBAIJ, MATMPIBAIJ, ""));
-    PetscCall(PetscObjectBaseTypeCompareAny(object, &distributed, MATMPIAIJ, MATMPIBAIJ, ""));
+
     PetscCall(MatAssembled(matrix, &assembled));
     PetscCheck(scalar || blocked, PetscObjectComm(object), PETSC_ERR_SUP,
                "gpusparse takes AIJ and BAIJ matrices, not %s", type ? type : "one without a type");
     PetscCheck(assembled, PetscObjectComm(object), PETSC_ERR_ARG_WRONGSTATE,
                "gpusparse: the matrix is not assembled; call MatAssemblyBegin and MatAssemblyEnd");
 
-    Mat interior = matrix, boundary;
+    Mat interior, boundary;
     *split = (gsp_petsc_split){.boundary = {.block_size = 1}};
-    if (distributed) {
-        PetscCall(
-            (blocked ? MatMPIBAIJGetSeqBAIJ : MatMPIAIJGetSeqAIJ)(matrix, &interior, &boundary, &split->ghost_columns));
-        PetscCall(find_arrays(boundary, blocked, &split->boundary));
-    }
+    PetscCall(find_parts(matrix, &interior, &boundary, &split->ghost_columns));
+    if (boundary) PetscCall(find_arrays(boundary, blocked, &split->boundary));
     PetscCall(find_arrays(interior, blocked, &split->interior));
     PetscFunctionReturn(0);
 }

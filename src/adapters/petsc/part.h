@@ -20,6 +20,13 @@ typedef struct gsp_petsc_split {
 /* Refuses all but assembled AIJ and BAIJ matrices. The arrays hold until `matrix` is changed. */
 PetscErrorCode gsp_petsc_split_matrix(Mat matrix, gsp_petsc_split *split);
 
+/* Of a matrix and of its two parts: some calls, such as MatAXPY, raise only the parts'. */
+typedef struct gsp_petsc_states {
+    PetscObjectState of[3];
+} gsp_petsc_states;
+
+PetscErrorCode gsp_petsc_get_states(Mat matrix, gsp_petsc_states *states);
+
 typedef struct gsp_petsc_part {
     gsp_matrix *matrix;
     gsp_petsc_arrays source;

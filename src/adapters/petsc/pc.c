@@ -39,7 +39,9 @@ static PetscErrorCode factor(PC pc, const gsp_petsc_mirror *m) {
 static PetscErrorCode prepare(PC pc, gsp_petsc_mirror **mirror) {
     const gsp_petsc_pc *p = pc->data;
     PetscFunctionBegin;
-    PetscCall(gsp_petsc_mirror_get(pc->pmat, mirror));
+    /* A source whose header PETSc has replaced loses what was attached to it, but its wrapper does not. */
+    PetscCall(gsp_petsc_mirror_find(pc->mat, mirror));
+    PetscCall(gsp_petsc_mirror_get(*mirror && (*mirror)->source == pc->pmat ? pc->mat : pc->pmat, mirror));
     gsp_petsc_revision now = (*mirror)->revision;
     bool reuse = pc->reusepreconditioner && pc->failedreason == PC_NOERROR;
     if (p->factored.pattern != now.pattern || (p->factored.values != now.values && !reuse))

@@ -43,6 +43,11 @@ static PetscErrorCode set_up(Mat shell, Mat source, const char *device) {
     PetscCall(MatShellSetOperation(shell, MATOP_MULT, (void (*)(void))multiply));
     PetscCall(MatShellSetOperation(shell, MATOP_MULT_TRANSPOSE, (void (*)(void))multiply_transposed));
     PetscCall(MatSetUp(shell));
+    MatNullSpace null_space;
+    PetscCall(MatGetNullSpace(source, &null_space));
+    PetscCall(MatSetNullSpace(shell, null_space));
+    PetscCall(MatGetTransposeNullSpace(source, &null_space));
+    PetscCall(MatSetTransposeNullSpace(shell, null_space));
     PetscFunctionReturn(0);
 }
 

@@ -38,9 +38,13 @@ static void follows_values_and_patterns(void **state) {
         expect_same_products(wrapper, grid);
         gsp_petsc_info info = info_of(wrapper);
         EXPECT(info.analyses == 1 && info.updates == 2);
+        Mat twin = make_grid(layouts[n]);
+        OK(MatAXPY(grid, 0.5, twin, SAME_NONZERO_PATTERN));
+        expect_same_products(wrapper, grid);
         extend_pattern(grid);
         expect_same_products(wrapper, grid);
         EXPECT(info_of(wrapper).analyses == 2);
+        OK(MatDestroy(&twin));
         OK(MatDestroy(&wrapper));
         OK(MatDestroy(&grid));
     }
@@ -62,9 +66,16 @@ static void multiplies_rectangles(void **state) {
     OK(MatDestroy(&tall));
 }
 
-static void keeps_its_source_alive(void **state) {
+static void keeps_its_source_and_its_null_space(void **state) {
     layout how = {MATBAIJ, 2, false};
-    Mat grid = make_grid(how), twin = make_grid(how), wrapper = wrap(grid);
+    Mat grid = make_grid(how), twin = make_grid(how), wrapper;
+    MatNullSpace constants, taken;
+    OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &constants));
+    OK(MatSetNullSpace(grid, constants));
+    wrapper = wrap(grid);
+    OK(MatGetNullSpace(wrapper, &taken));
+    EXPECT(taken == constants);
+    OK(MatNullSpaceDestroy(&constants));
     OK(MatDestroy(&grid));
     expect_same_products(wrapper, twin);
     OK(MatDestroy(&wrapper));
@@ -114,7 +125,7 @@ static void refuses_bad_input(void **state) {
 int test_products(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(follows_values_and_patterns),
                                        cmocka_unit_test(multiplies_rectangles),
-                                       cmocka_unit_test(keeps_its_source_alive),
+                                       cmocka_unit_test(keeps_its_source_and_its_null_space),
                                        cmocka_unit_test(reports_device_and_halo), cmocka_unit_test(refuses_bad_input)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

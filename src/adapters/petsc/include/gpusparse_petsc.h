@@ -23,7 +23,7 @@ GSP_API PetscErrorCode gsp_petsc_register(void);
 
 /* Makes a shell matrix whose products run on a device, for KSPSetOperators(ksp, wrapper, source). It keeps `source`
  * alive and follows it: new values are sent at the next use, and only a new pattern is analysed anew. Change `source`,
- * never the wrapper, and free the wrapper with MatDestroy.
+ * never the wrapper, and free the wrapper with MatDestroy. It takes the null spaces that `source` has now.
  *
  * `device` is as for gsp_context_create, except that where it has no number the ranks of a node take its GPUs in turn.
  * NULL means the option -gpusparse_device, or else "auto". */

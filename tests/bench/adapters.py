@@ -34,7 +34,7 @@ def compare_with_petsc(programs: Path, name: str, problem: Path, rounds: int) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/problem.c")
+    parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/generators.h")
     parser.add_argument("--programs", type=Path, default=Path("build/bench"))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/")
     parser.add_argument("--rounds", type=int, default=2, help="how often each program runs, in turn")

@@ -78,12 +78,12 @@ double bench_now(void) {
 }
 
 double bench_time(bench_call *call, bench_finish *finish, void *user) {
-    const double batch_seconds = 0.005, total_seconds = 0.15;
+    const double batch_seconds = 0.003, total_seconds = 0.05, most_seconds = 0.5;
     enum {
         FEWEST_BATCHES = 6
     };
     double best = INFINITY, spent = 0;
-    for (int64_t calls = 1, batches = 0; batches < FEWEST_BATCHES || spent < total_seconds;) {
+    for (int64_t calls = 1, batches = 0; (batches < FEWEST_BATCHES || spent < total_seconds) && spent < most_seconds;) {
         double start = bench_now();
         for (int64_t i = 0; i < calls; i++)
             call(user);

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import COUNTS, Command, best_of, count_work, microseconds, print_table, run
+from measure import COUNTS, Command, any_vendor, best_of, count_work, microseconds, print_table, run
 
 Case = tuple[str, list[str]]  # its name, and the programs' arguments
 
@@ -65,12 +65,12 @@ def peer_commands(programs: Path, device: str, kind: str) -> list[Command]:
         return [Command([programs / "batch_cublas"])] if backend == "cuda" else []
     if backend != "cpu":
         return [Command([programs / f"blocks_{backend}", kind])]
-    any_vendor = {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}
+    intel = any_vendor(programs)
     serial_mkl = {"MKL_THREADING_LAYER": "sequential"}
     return {
-        "batch": [Command([programs / "batch_openblas"]), Command([programs / "batch_mkl"], serial_mkl | any_vendor)],
+        "batch": [Command([programs / "batch_openblas"]), Command([programs / "batch_mkl"], serial_mkl | intel)],
         "band": [Command([programs / "band_graphblas"])],
-        "columns": [Command([programs / "columns_mkl"]), Command([programs / "columns_mkl"], any_vendor)],
+        "columns": [Command([programs / "columns_mkl"]), Command([programs / "columns_mkl"], intel)],
     }[kind]
 
 

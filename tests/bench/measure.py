@@ -26,6 +26,11 @@ class Command:
         return replace(self, words=[*self.words, *arguments])
 
 
+def any_vendor(programs: Path) -> dict[str, str]:
+    """The environment in which MKL uses its code for Intel's processors on any."""
+    return {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}
+
+
 def run(command: Command) -> Results:
     if command.ranks:
         launcher = ["mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "-n", str(command.ranks)]

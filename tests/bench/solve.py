@@ -79,7 +79,7 @@ def compare_counts(simulator: Path, programs: Path, sources: Sequence[str], prob
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/problem.c")
+    parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/generators.h")
     parser.add_argument("--programs", type=Path, default=Path("build/bench"))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/")
     parser.add_argument("--device", default="cpu")

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import CORES, COUNTS, Command, Results, best_of, count_work, microseconds, print_table, run
+from measure import CORES, COUNTS, Command, Results, any_vendor, best_of, count_work, microseconds, print_table, run
 
 GENERATED = [
     "stencil:5:1700", "stencil:7:128", "stencil:27:80",
@@ -36,7 +36,7 @@ def peer_commands(programs: Path, device: str) -> list[Command]:
         Command([programs / "read_floor"]),
         Command([programs / "spmv_eigen"]),
         Command([programs / "spmv_mkl"]),
-        Command([programs / "spmv_mkl"], {"LD_PRELOAD": str(programs / "libmkl_any_vendor.so")}),
+        Command([programs / "spmv_mkl"], any_vendor(programs)),
         Command([programs / "spmv_petsc"], ranks=1),
         Command([programs / "spmv_petsc"], ranks=CORES),
     ]
@@ -79,7 +79,7 @@ def print_counts(counts: dict[str, dict[str, Counter[str]]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", nargs="*", help="files, or the generated kinds in problem.c (default: all)")
+    parser.add_argument("sources", nargs="*", help="files, or the generated kinds in generators.h (default: all)")
     parser.add_argument("--programs", type=Path, default=Path("build/bench"))
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/ and collection/")
     parser.add_argument("--device", default="cpu")

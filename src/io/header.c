@@ -6,25 +6,24 @@
 
 gsp_quote gsp_quote_word(const char *word) {
     gsp_quote quote = {{0}};
-    for (size_t i = 0; i + 1 < sizeof quote.text && word[i] && !gsp_is_blank(word[i]); i++)
+    for (size_t i = 0; i + 1 < sizeof quote.text && !gsp_ends_word(word[i]); i++)
         quote.text[i] = (char)(word[i] > ' ' && word[i] <= '~' ? word[i] : '?');
     return quote;
 }
 
-gsp_status gsp_read_integer(const gsp_lines *lines, const char **at, const char *what, int64_t *value) {
-    *at = gsp_skip_blanks(*at);
-    gsp_number_result result = gsp_parse_integer(at, value);
-    if (result == GSP_NUMBER_OK) return GSP_OK;
-    if (!**at) return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX, "%s is missing", what);
-    if (result == GSP_NUMBER_TOO_LARGE)
-        return GSP_FAIL_AT(lines, GSP_ERROR_LIMIT, "%s is %s, beyond the limit of %d", what, gsp_quote_word(*at).text,
-                           INT32_MAX);
-    return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX, "%s is \"%s\", not a whole number", what, gsp_quote_word(*at).text);
+void gsp_report_integer(const gsp_lines *lines, const char *at, const char *what, gsp_number_result result) {
+    if (gsp_ends_line(*at))
+        gsp_lines_report(lines, GSP_ERROR_SYNTAX, "%s is missing", what);
+    else if (result == GSP_NUMBER_TOO_LARGE)
+        gsp_lines_report(lines, GSP_ERROR_LIMIT, "%s is %s, beyond the limit of %d", what, gsp_quote_word(at).text,
+                         INT32_MAX);
+    else
+        gsp_lines_report(lines, GSP_ERROR_SYNTAX, "%s is \"%s\", not a whole number", what, gsp_quote_word(at).text);
 }
 
 gsp_status gsp_expect_line_end(const gsp_lines *lines, const char *at, const char *after) {
     at = gsp_skip_blanks(at);
-    if (!*at || *at == '%') return GSP_OK;
+    if (gsp_ends_line(*at) || *at == '%') return GSP_OK;
     return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX, "unexpected \"%s\" after %s", gsp_quote_word(at).text, after);
 }
 
@@ -33,14 +32,14 @@ static bool take_word(const char **text, const char *lower_case) {
     const char *at = gsp_skip_blanks(*text);
     for (; *lower_case; at++, lower_case++)
         if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *lower_case) return false;
-    if (*at && !gsp_is_blank(*at)) return false;
+    if (!gsp_ends_word(*at)) return false;
     *text = at;
     return true;
 }
 
 static gsp_status unknown_word(const gsp_lines *lines, const char *at, const char *kind, const char *choices) {
     at = gsp_skip_blanks(at);
-    if (!*at) return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX, "the banner lacks its %s: %s", kind, choices);
+    if (gsp_ends_line(*at)) return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX, "the banner lacks its %s: %s", kind, choices);
     return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX, "the banner's %s is \"%s\", not %s", kind, gsp_quote_word(at).text,
                        choices);
 }
@@ -105,16 +104,17 @@ static gsp_status parse_sizes(const gsp_lines *lines, const char *at, gsp_header
     return GSP_OK;
 }
 
-gsp_status gsp_read_header(gsp_lines *lines, gsp_header *header) {
+gsp_status gsp_read_header(gsp_text_file *file, gsp_header *header) {
+    const gsp_lines *lines = &file->lines;
     *header = (gsp_header){0};
     for (bool has_banner = false;;) {
         const char *at;
-        GSP_TRY(gsp_lines_next(lines, &at));
+        GSP_TRY(gsp_text_next_line(file, &at));
         if (!at)
             return GSP_FAIL_AT(lines, GSP_ERROR_SYNTAX,
                                has_banner ? "the file ends before its sizes" : "the file is empty");
         at = gsp_skip_blanks(at);
-        if (!*at) continue;
+        if (gsp_ends_line(*at)) continue;
         if (has_banner && *at != '%') return parse_sizes(lines, at, header);
         GSP_TRY(has_banner ? parse_comment(lines, at, header) : parse_banner(lines, at, header));
         has_banner = true;

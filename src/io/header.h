@@ -19,7 +19,7 @@ typedef struct gsp_header {
     int32_t block_size;
 } gsp_header;
 
-gsp_status gsp_read_header(gsp_lines *lines, gsp_header *header);
+gsp_status gsp_read_header(gsp_text_file *file, gsp_header *header);
 
 /* A word's start, cut short and with anything unprintable replaced, for a message. */
 typedef struct gsp_quote {
@@ -27,8 +27,17 @@ typedef struct gsp_quote {
 } gsp_quote;
 gsp_quote gsp_quote_word(const char *word);
 
+__attribute__((cold)) void gsp_report_integer(const gsp_lines *lines, const char *at, const char *what,
+                                              gsp_number_result result);
+
 /* Reads the next word, which `what` names in a message. */
-gsp_status gsp_read_integer(const gsp_lines *lines, const char **at, const char *what, int64_t *value);
+GSP_INLINE gsp_status gsp_read_integer(const gsp_lines *lines, const char **at, const char *what, int64_t *value) {
+    *at = gsp_skip_blanks(*at);
+    gsp_number_result result = gsp_parse_integer(at, value);
+    if (result == GSP_NUMBER_OK) return GSP_OK;
+    gsp_report_integer(lines, *at, what, result);
+    return result == GSP_NUMBER_TOO_LARGE ? GSP_ERROR_LIMIT : GSP_ERROR_SYNTAX;
+}
 
 /* Fails unless only blanks or a comment are left. */
 gsp_status gsp_expect_line_end(const gsp_lines *lines, const char *at, const char *after);

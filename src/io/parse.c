@@ -1,174 +1,182 @@
+/* Threads parse the parts of one block while the next is read. They report nothing: a part that fails is parsed again
+ * once those before it are counted, so a message has the first fault and its line. */
 #include "io/parse.h"
 
-#include "io/header.h"
-
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
-    ENTRIES_PER_REPORT = 1 << 16
+    PART_BYTES = 1 << 16,
+    PARTS_PER_THREAD = 6,
+    MOST_PARTS = 96,
+    ENTRIES_PER_REPORT = 1 << 16,
+    GROWTH = 16
 };
 
 typedef struct {
-    gsp_lines lines;
-    gsp_header header;
-    locale_t c_locale;
-    const gsp_read_options *options;
+    gsp_pool scratch;
+    gsp_text_file file;
+    gsp_grammar grammar;
+    gsp_tally tally;
     gsp_parsed *out;
     int64_t capacity;
-    bool seen_below, seen_above;
+    gsp_part parts[MOST_PARTS];
 } parser;
 
-void gsp_parsed_free(gsp_parsed *parsed) {
-    free(parsed->row);
-    free(parsed->col);
-    free(parsed->values);
-    *parsed = (gsp_parsed){0};
+static gsp_status allocate(const parser *p, gsp_pool *pool, int64_t room, gsp_triplets *t) {
+    int64_t indices = p->grammar.header.is_array ? 0 : room;
+    GSP_TRY(GSP_ALLOCATE(pool, indices, &t->row));
+    GSP_TRY(GSP_ALLOCATE(pool, indices, &t->col));
+    return gsp_pool_allocate(pool, room, gsp_type_bytes(p->grammar.type), &t->values);
 }
 
-static bool resize(void *pointer, int64_t count, size_t element_bytes) {
-    void *array;
-    memcpy(&array, pointer, sizeof array);
-    array = reallocarray(array, (size_t)count, element_bytes);
-    if (array) memcpy(pointer, &array, sizeof array);
-    return array != NULL;
+static void copy(const parser *p, const gsp_triplets *from, const gsp_triplets *to, int64_t at) {
+    size_t count = (size_t)from->count, element = gsp_type_bytes(p->grammar.type);
+    if (count && from->row) memcpy(to->row + at, from->row, count * sizeof *to->row);
+    if (count && from->col) memcpy(to->col + at, from->col, count * sizeof *to->col);
+    if (count) memcpy((char *)to->values + (size_t)at * element, from->values, count * element);
 }
 
-/* The arrays grow with what the file holds, not with what it declares, which may be false. */
-static gsp_status grow(parser *p) {
-    gsp_parsed *out = p->out;
-    int64_t most =
-        p->header.is_array ? p->header.listed : gsp_min(p->header.listed * (p->header.symmetry ? 2 : 1), INT32_MAX);
-    if (p->capacity == most)
-        return GSP_FAIL_AT(&p->lines, GSP_ERROR_LIMIT,
+static int64_t most_triplets(const gsp_header *h, int64_t listed) {
+    return listed * (h->symmetry && !h->is_array ? 2 : 1);
+}
+
+/* The arrays grow with what the file holds, since what it declares may be false. The last step reaches that. */
+static gsp_status make_room(parser *p, int64_t needed) {
+    const gsp_header *h = &p->grammar.header;
+    if (needed <= p->capacity) return GSP_OK;
+    if (needed > INT32_MAX && !h->is_array)
+        return GSP_FAIL_AT(&p->file.lines, GSP_ERROR_LIMIT,
                            "with its symmetry expanded, the matrix has more than %d entries", INT32_MAX);
-    p->capacity = gsp_min(gsp_max(2 * p->capacity, ENTRIES_PER_REPORT), most);
-    if (resize(&out->values, p->capacity, gsp_type_bytes(p->options->type)) &&
-        (out->is_array ||
-         (resize(&out->row, p->capacity, sizeof *out->row) && resize(&out->col, p->capacity, sizeof *out->col))))
-        return GSP_OK;
-    return GSP_FAIL_AT(&p->lines, GSP_ERROR_MEMORY, "out of host memory for %" PRId64 " entries", p->capacity);
-}
-
-static gsp_status append(parser *p, int64_t row, int64_t col, double value) {
-    gsp_parsed *out = p->out;
-    if (out->count == p->capacity) GSP_TRY(grow(p));
-    if (!out->is_array) {
-        out->row[out->count] = (int32_t)row;
-        out->col[out->count] = (int32_t)col;
-    }
-    gsp_set_value(out->values, p->options->type, out->count++, value);
+    p->capacity = h->is_array ? h->listed : gsp_min(most_triplets(h, h->listed), INT32_MAX);
+    while (p->capacity / GROWTH >= needed)
+        p->capacity /= GROWTH;
+    gsp_pool *pool = &p->out->host;
+    gsp_triplets old = p->out->triplets;
+    GSP_TRY(allocate(p, pool, p->capacity, &p->out->triplets));
+    copy(p, &old, &p->out->triplets, 0);
+    gsp_pool_free(pool, old.row);
+    gsp_pool_free(pool, old.col);
+    gsp_pool_free(pool, old.values);
     return GSP_OK;
 }
 
-static gsp_status read_index(const parser *p, const char **at, const char *what, int64_t most, int64_t *index) {
-    GSP_TRY(gsp_read_integer(&p->lines, at, what, index));
-    if (*index < 1 || *index > most)
-        return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX, "%s is %" PRId64 ", outside the range 1 to %" PRId64, what,
-                           *index, most);
-    --*index;
+/* Part i has the lines that start in its share of the block. */
+static gsp_status cut_block(parser *p, int *count) {
+    const gsp_lines *block = &p->file.lines;
+    const gsp_header *h = &p->grammar.header;
+    int64_t bytes = block->end - block->next;
+    /* The block is longer than was read by one line at most, which the first part gets. */
+    int64_t extra = gsp_max(bytes - p->file.block_bytes, 0);
+    const char *start = block->next;
+    for (*count = 0; start < block->end; ++*count) {
+        gsp_part *part = &p->parts[*count];
+        const char *limit = block->next + gsp_min(extra + (*count + 1LL) * PART_BYTES, bytes);
+        const char *end = limit <= start ? start : gsp_lines_start_after(block, limit - 1);
+        if (!part->triplets.values)
+            GSP_TRY(allocate(p, &p->scratch, most_triplets(h, gsp_min(PART_BYTES / 2 + 2, h->listed + 1)),
+                             &part->triplets));
+        part->triplets.count = 0;
+        *part = (gsp_part){.lines = {.next = start, .end = end}, .triplets = part->triplets};
+        start = end;
+    }
     return GSP_OK;
 }
 
-static gsp_status read_value(const parser *p, const char **at, double *value) {
-    *at = gsp_skip_blanks(*at);
-    if (!**at) return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX, "the value is missing");
-    gsp_number_result result = gsp_parse_real(at, p->options->type, p->c_locale, value);
-    if (result == GSP_NUMBER_OK) return GSP_OK;
-    gsp_quote word = gsp_quote_word(*at);
-    if (result == GSP_NUMBER_TOO_LARGE)
-        return GSP_FAIL_AT(&p->lines, GSP_ERROR_LIMIT, "the value %s is too large for a %s", word.text,
-                           gsp_type_name(p->options->type));
-    return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX, "the value is \"%s\", not a number%s", word.text,
-                       strchr(word.text, ',') ? ": write a decimal point, and no commas" : "");
-}
-
-/* Either triangle may be the one that is listed. With both, mirroring would silently double the matrix. */
-static gsp_status append_mirror_image(parser *p, int64_t row, int64_t col, double value) {
-    bool skew = p->header.symmetry == GSP_SKEW_SYMMETRIC;
-    if (row == col && skew && value != 0)
-        return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX, "a skew-symmetric matrix must have zeros on its diagonal");
-    if (row == col) return GSP_OK;
-    *(row > col ? &p->seen_below : &p->seen_above) = true;
-    if (p->seen_below && p->seen_above)
-        return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX,
-                           "entries lie on both sides of the diagonal, but the banner declares a symmetry: "
-                           "list one triangle, or declare the matrix general");
-    return append(p, col, row, skew ? -value : value); // NOLINT(readability-suspicious-call-argument)
-}
-
-static gsp_status parse_entry(parser *p, const char *at) {
-    const gsp_header *h = &p->header;
-    int64_t row = 0, col = 0;
-    double value = 1;
-    if (!h->is_array) GSP_TRY(read_index(p, &at, "the row", h->rows, &row));
-    if (!h->is_array && !h->is_vector) GSP_TRY(read_index(p, &at, "the column", h->cols, &col));
-    if (!h->is_pattern) GSP_TRY(read_value(p, &at, &value));
-    if (*at) GSP_TRY(gsp_expect_line_end(&p->lines, at, h->is_pattern ? "the indices of a pattern" : "the value"));
-    GSP_TRY(append(p, row, col, value));
-    return h->symmetry && !h->is_array ? append_mirror_image(p, row, col, value) : GSP_OK;
-}
-
-static gsp_status parse_entries(parser *p) {
-    const gsp_read_options *options = p->options;
-    int64_t listed = p->header.listed, read = 0;
-    for (;;) {
-        const char *at;
-        GSP_TRY(gsp_lines_next(&p->lines, &at));
-        if (!at) break;
-        at = gsp_skip_blanks(at);
-        if (!*at || *at == '%' || strcmp(at, "\x1a") == 0) continue; /* the last is DOS's end-of-file mark */
-        if (read == listed)
-            return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX, "more entries than the %" PRId64 " declared", listed);
-        GSP_TRY(parse_entry(p, at));
-        if (++read % ENTRIES_PER_REPORT == 0 && options->progress && read < listed)
-            options->progress((double)read / (double)listed, options->user);
+static gsp_status count_part(parser *p, gsp_part *part) {
+    gsp_lines *lines = &p->file.lines;
+    gsp_tally all = {p->tally.listed + part->tally.listed, p->tally.below || part->tally.below,
+                     p->tally.above || part->tally.above};
+    if (part->status != GSP_OK || all.listed > p->grammar.header.listed || (all.below && all.above)) {
+        gsp_part again = {*lines, p->tally, part->triplets, GSP_OK};
+        again.lines.end = part->lines.end;
+        again.triplets.count = 0;
+        gsp_parse_part(&p->grammar, &again);
+        return again.status;
     }
-    if (read < listed)
-        return GSP_FAIL_AT(&p->lines, GSP_ERROR_SYNTAX,
-                           "the file ends after %" PRId64 " of the %" PRId64 " entries declared", read, listed);
+    p->tally = all;
+    lines->next = part->lines.end;
+    lines->number += part->lines.number;
+    return GSP_OK;
+}
+
+static gsp_status parse_block(parser *p) {
+    int count;
+    bool reads = !p->file.is_exhausted;
+    GSP_TRY(cut_block(p, &count));
+#pragma omp parallel for schedule(dynamic) if (count + reads > 1)
+    for (int i = -reads; i < count; i++)
+        if (i < 0)
+            gsp_text_read_ahead(&p->file);
+        else
+            gsp_parse_part(&p->grammar, &p->parts[i]);
+    int64_t first[MOST_PARTS + 1] = {p->out->triplets.count};
+    for (int i = 0; i < count; i++) {
+        GSP_TRY(count_part(p, &p->parts[i]));
+        first[i + 1] = first[i] + p->parts[i].triplets.count;
+    }
+    GSP_TRY(make_room(p, first[count]));
+#pragma omp parallel for if (count > 1)
+    for (int i = 0; i < count; i++)
+        copy(p, &p->parts[i].triplets, &p->out->triplets, first[i]);
+    p->out->triplets.count = first[count];
+    return reads ? gsp_text_advance(&p->file) : GSP_OK;
+}
+
+static gsp_status parse_entries(parser *p, const gsp_read_options *options) {
+    int64_t listed = p->grammar.header.listed, reports = 0;
+    while (p->file.lines.next < p->file.lines.end || !p->file.is_exhausted) {
+        GSP_TRY(parse_block(p));
+        if (p->tally.listed / ENTRIES_PER_REPORT == reports || p->tally.listed == listed) continue;
+        reports = p->tally.listed / ENTRIES_PER_REPORT;
+        if (options->progress) options->progress((double)p->tally.listed / (double)listed, options->user);
+    }
+    if (p->tally.listed < listed)
+        return GSP_FAIL_AT(&p->file.lines, GSP_ERROR_SYNTAX,
+                           "the file ends after %" PRId64 " of the %" PRId64 " entries declared", p->tally.listed,
+                           listed);
     if (options->progress) options->progress(1, options->user);
     return GSP_OK;
 }
 
 /* An array with a symmetry lists its lower triangle by column, without the diagonal if it is skew. */
 static gsp_status expand_triangle(const parser *p) {
-    gsp_parsed *out = p->out;
-    gsp_type type = p->options->type;
-    bool skew = p->header.symmetry == GSP_SKEW_SYMMETRIC;
-    int64_t n = out->rows, k = 0;
-    void *full;
-    GSP_TRY(gsp_host_allocate(p->lines.context, (size_t)(n * n), gsp_type_bytes(type), &full));
+    gsp_triplets *out = &p->out->triplets, full = {0};
+    gsp_type type = p->grammar.type;
+    bool skew = p->grammar.header.symmetry == GSP_SKEW_SYMMETRIC;
+    int64_t n = p->grammar.header.rows, k = 0;
+    GSP_TRY(allocate(p, &p->out->host, full.count = n * n, &full));
     for (int64_t j = 0; j < n; j++)
-        for (int64_t i = j + skew; i < n; i++) {
-            double value = gsp_get_value(out->values, type, k++);
-            gsp_set_value(full, type, j + i * n, skew ? -value : value);
-            gsp_set_value(full, type, i + j * n, value);
+        for (int64_t i = j; i < n; i++) {
+            double value = skew && i == j ? 0 : gsp_get_value(out->values, type, k++);
+            gsp_set_value(full.values, type, j + i * n, skew ? -value : value);
+            gsp_set_value(full.values, type, i + j * n, value);
         }
-    free(out->values);
-    out->values = full;
-    out->count = n * n;
+    gsp_pool_free(&p->out->host, out->values);
+    *out = full;
     return GSP_OK;
 }
 
-static gsp_status parse(parser *p) {
-    const gsp_header *h = &p->header;
-    GSP_TRY(gsp_read_header(&p->lines, &p->header));
-    *p->out = (gsp_parsed){
-        .is_array = h->is_array, .rows = (int32_t)h->rows, .cols = (int32_t)h->cols, .block_size = h->block_size};
-    GSP_TRY(parse_entries(p));
+static gsp_status parse(parser *p, const char *path, const gsp_read_options *options) {
+    gsp_header *h = &p->grammar.header;
+    int64_t parts = gsp_min((int64_t)PARTS_PER_THREAD * p->scratch.context->info.units, MOST_PARTS);
+    GSP_TRY(gsp_text_open(&p->scratch, path, parts * PART_BYTES, &p->file));
+    GSP_TRY(gsp_read_header(&p->file, h));
+    p->out->header = *h;
+    GSP_TRY(parse_entries(p, options));
     return h->is_array && h->symmetry ? expand_triangle(p) : GSP_OK;
 }
 
-gsp_status gsp_parse_file(const gsp_context *context, const char *path, const gsp_read_options *options,
-                          gsp_parsed *parsed) {
+gsp_status gsp_parse_file(gsp_context *context, const char *path, const gsp_read_options *options, gsp_parsed *parsed) {
     *parsed = (gsp_parsed){0};
-    parser p = {.options = options, .out = parsed};
-    GSP_TRY(gsp_make_c_locale(context, &p.c_locale));
-    gsp_status status = gsp_lines_open(context, path, &p.lines);
-    if (status == GSP_OK) status = parse(&p);
-    gsp_lines_close(&p.lines);
-    freelocale(p.c_locale);
+    GSP_TRY(gsp_host_pool_begin(context, &parsed->host));
+    parser p = {.scratch = {.context = parsed->host.context},
+                .grammar = {.type = options->type, .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)},
+                .out = parsed};
+    if (!p.grammar.c_locale) return GSP_FAIL(context, GSP_ERROR_MEMORY, "out of host memory for a locale");
+    gsp_prepare_decimals();
+    gsp_status status = parse(&p, path, options);
+    gsp_text_close(&p.file);
+    gsp_pool_clear(&p.scratch);
+    freelocale(p.grammar.c_locale);
     return status;
 }

@@ -1,7 +1,7 @@
 /* From a parsed file to a matrix or a dense view. */
 #include "core/profile.h"
-#include "dense/view.h"
 #include "io/parse.h"
+#include "matrix/matrix.h"
 
 static gsp_status check_arguments(gsp_context *context, const char *path, const gsp_read_options **options) {
     static const gsp_read_options defaults;
@@ -14,21 +14,21 @@ static gsp_status check_arguments(gsp_context *context, const char *path, const 
 }
 
 static gsp_dense parsed_array(const gsp_parsed *parsed, gsp_type type) {
-    return gsp_dense_view(parsed->values, type, GSP_HOST, parsed->rows, parsed->cols, 0);
+    return gsp_dense_view(parsed->triplets.values, type, GSP_HOST, parsed->header.rows, parsed->header.cols, 0);
 }
 
 /* The matrix just as the file lists it. It may borrow the parsed arrays. */
 static gsp_status make_listed(gsp_context *context, const gsp_parsed *parsed, gsp_type type, gsp_matrix **matrix) {
     bool copy = context->backend->has_own_memory;
-    if (parsed->is_array)
+    if (parsed->header.is_array)
         return (copy ? gsp_matrix_upload_dense : gsp_matrix_wrap_dense)(context, parsed_array(parsed, type), matrix);
-    gsp_coo coo = {.rows = parsed->rows,
-                   .cols = parsed->cols,
-                   .entries = parsed->count,
-                   .row_index = parsed->row,
-                   .col_index = parsed->col,
-                   .values = type == GSP_DOUBLE ? parsed->values : NULL,
-                   .values_float = type == GSP_FLOAT ? parsed->values : NULL,
+    gsp_coo coo = {.rows = parsed->header.rows,
+                   .cols = parsed->header.cols,
+                   .entries = parsed->triplets.count,
+                   .row_index = parsed->triplets.row,
+                   .col_index = parsed->triplets.col,
+                   .values = type == GSP_DOUBLE ? parsed->triplets.values : NULL,
+                   .values_float = type == GSP_FLOAT ? parsed->triplets.values : NULL,
                    .type = type};
     return (copy ? gsp_matrix_upload_coo : gsp_matrix_wrap_coo)(context, &coo, matrix);
 }
@@ -39,23 +39,23 @@ static gsp_format default_format(const gsp_parsed *parsed, const gsp_read_option
         ROWS_PER_ENTRY = 16
     };
     if (options->block_size) return GSP_FORMAT_BSR;
-    if (parsed->is_array) return GSP_FORMAT_DENSE;
-    if (parsed->rows > FEW_ROWS + ROWS_PER_ENTRY * parsed->count) return GSP_FORMAT_COO;
-    return parsed->block_size > 1 ? GSP_FORMAT_BSR : GSP_FORMAT_CSR;
+    if (parsed->header.is_array) return GSP_FORMAT_DENSE;
+    if (parsed->header.rows > FEW_ROWS + ROWS_PER_ENTRY * parsed->triplets.count) return GSP_FORMAT_COO;
+    return parsed->header.block_size > 1 ? GSP_FORMAT_BSR : GSP_FORMAT_CSR;
 }
 
-static gsp_status convert_listed(gsp_matrix *listed, const gsp_parsed *parsed, const gsp_read_options *options,
+static gsp_status convert_listed(gsp_matrix *listed, gsp_parsed *parsed, const gsp_read_options *options,
                                  gsp_matrix **matrix) {
     gsp_conversion conversion = {.max_bytes = options->max_bytes,
                                  .format = options->format ? options->format : default_format(parsed, options),
-                                 .block_size = options->block_size ? options->block_size : parsed->block_size,
+                                 .block_size = options->block_size ? options->block_size : parsed->header.block_size,
                                  .block_order = options->block_order ? options->block_order : GSP_ROW_MAJOR};
     if (conversion.format == GSP_FORMAT_BSR && conversion.block_size == 0) {
         gsp_survey survey;
         GSP_TRY(gsp_matrix_survey(listed, &survey));
         conversion.block_size = survey.natural_block_size;
     }
-    return gsp_matrix_convert(listed, &conversion, matrix);
+    return gsp_convert_spending(listed->wrapped ? &parsed->host : NULL, listed, &conversion, matrix);
 }
 
 gsp_status gsp_matrix_read(gsp_context *context, const char *path, const gsp_read_options *options,
@@ -67,11 +67,11 @@ gsp_status gsp_matrix_read(gsp_context *context, const char *path, const gsp_rea
     gsp_parsed parsed;
     gsp_matrix *listed = NULL;
     gsp_status status = gsp_parse_file(context, path, options, &parsed);
-    if (options->ignore_blocks) parsed.block_size = 0;
+    if (options->ignore_blocks) parsed.header.block_size = 0;
     if (status == GSP_OK) status = make_listed(context, &parsed, options->type, &listed);
     if (status == GSP_OK) status = convert_listed(listed, &parsed, options, matrix);
     gsp_matrix_destroy(listed);
-    gsp_parsed_free(&parsed);
+    gsp_host_pool_end(&parsed.host);
     return status;
 }
 
@@ -80,14 +80,15 @@ static gsp_status fill_dense(gsp_context *context, const gsp_parsed *parsed, gsp
     gsp_matrix *listed = NULL, *scattered = NULL;
     gsp_arrays arrays = {.values = parsed_array(parsed, type)};
     gsp_status status = GSP_OK;
-    if (!parsed->is_array) {
+    if (!parsed->header.is_array) {
         status = make_listed(context, parsed, type, &listed);
         /* A single column cannot explode: it is as long as any product with it. */
-        gsp_conversion conversion = {.format = GSP_FORMAT_DENSE, .max_bytes = parsed->cols == 1 ? INT64_MAX : 0};
+        gsp_conversion conversion = {.format = GSP_FORMAT_DENSE, .max_bytes = parsed->header.cols == 1 ? INT64_MAX : 0};
         if (status == GSP_OK) status = gsp_matrix_convert(listed, &conversion, &scattered);
         if (status == GSP_OK) status = gsp_matrix_get_arrays(scattered, &arrays);
     }
-    if (status == GSP_OK) status = gsp_dense_create(context, type, memory, parsed->rows, parsed->cols, dense);
+    if (status == GSP_OK)
+        status = gsp_dense_create(context, type, memory, parsed->header.rows, parsed->header.cols, dense);
     if (status == GSP_OK) status = gsp_dense_copy(context, arrays.values, *dense);
     if (status == GSP_OK) status = gsp_context_wait(context);
     gsp_matrix_destroy(scattered);
@@ -104,6 +105,6 @@ gsp_status gsp_dense_read(gsp_context *context, const char *path, const gsp_read
     gsp_status status = gsp_parse_file(context, path, options, &parsed);
     if (status == GSP_OK) status = fill_dense(context, &parsed, options->type, memory, dense);
     if (status != GSP_OK) gsp_dense_destroy(dense);
-    gsp_parsed_free(&parsed);
+    gsp_host_pool_end(&parsed.host);
     return status;
 }

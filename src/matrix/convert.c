@@ -150,8 +150,9 @@ static gsp_status convert(converter *c) {
     return to->block_size == 1 ? adopt_entries(c) : gather_blocks(c);
 }
 
-gsp_status gsp_matrix_convert(gsp_matrix *source, const gsp_conversion *conversion, gsp_matrix **matrix) {
-    GSP_RANGE(__func__);
+gsp_status gsp_convert_spending(gsp_pool *spent, gsp_matrix *source, const gsp_conversion *conversion,
+                                gsp_matrix **matrix) {
+    GSP_RANGE("gsp_matrix_convert");
     GSP_REQUIRE_POINTER(NULL, matrix);
     *matrix = NULL;
     GSP_REQUIRE_POINTER(NULL, source);
@@ -163,10 +164,15 @@ gsp_status gsp_matrix_convert(gsp_matrix *source, const gsp_conversion *conversi
     GSP_TRY(gsp_check_may_wait(context));
     GSP_TRY(gsp_matrix_new(context, NULL, matrix));
     c.target = *matrix;
+    if (spent) c.scratch = *spent, *spent = (gsp_pool){.context = spent->context};
     gsp_status status = convert(&c);
     if (status == GSP_OK) status = context->backend->wait(context);
     gsp_pool_clear(&c.scratch);
     return gsp_matrix_finish(matrix, status);
+}
+
+gsp_status gsp_matrix_convert(gsp_matrix *source, const gsp_conversion *conversion, gsp_matrix **matrix) {
+    return gsp_convert_spending(NULL, source, conversion, matrix);
 }
 
 gsp_status gsp_matrix_transpose(gsp_matrix *source, gsp_matrix **matrix) {

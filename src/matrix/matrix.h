@@ -109,6 +109,13 @@ gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status);
 /* Checks a view of the caller's that stands for the matrix's values, and gives it their shape. */
 gsp_status gsp_matrix_check_like_values(const gsp_matrix *matrix, bool any_type, gsp_dense *view);
 
+/* convert.c */
+
+/* gsp_matrix_convert for a source that wraps the arrays in `spent`. It takes or frees them as it goes, which leaves the
+ * source fit only to be destroyed. */
+gsp_status gsp_convert_spending(gsp_pool *spent, gsp_matrix *source, const gsp_conversion *conversion,
+                                gsp_matrix **matrix);
+
 /* optimize.c */
 
 gsp_status gsp_matrix_repack(gsp_matrix *matrix);

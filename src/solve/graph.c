@@ -1,16 +1,5 @@
 #include "solve/graph.h"
 
-gsp_status gsp_host_pool_begin(const gsp_context *context, gsp_pool *host) {
-    *host = (gsp_pool){0};
-    GSP_TRY(gsp_context_create("cpu", &host->context));
-    return gsp_context_set_log(host->context, context->log, context->log_user);
-}
-
-void gsp_host_pool_end(gsp_pool *host) {
-    gsp_pool_clear(host);
-    gsp_context_destroy(host->context);
-}
-
 gsp_status gsp_host_integers(gsp_pool *host, int64_t count, int32_t value, int32_t **integers) {
     GSP_TRY(GSP_ALLOCATE(host, gsp_max(count, 1), integers));
     for (int64_t i = 0; i < count; i++)

@@ -4,10 +4,6 @@
 
 #include "matrix/order.h"
 
-/* A pool on a cpu context of its own, so that an analysis has the library's sorts and scans. End it either way. */
-gsp_status gsp_host_pool_begin(const gsp_context *context, gsp_pool *host);
-void gsp_host_pool_end(gsp_pool *host);
-
 /* `count` integers that hold `value`. */
 gsp_status gsp_host_integers(gsp_pool *host, int64_t count, int32_t value, int32_t **integers);
 

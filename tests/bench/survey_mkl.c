@@ -86,7 +86,7 @@ static void survey_products(const bench_matrix *m) {
     free(narrow);
     if (m->block > 1) return; /* it refuses zero-based BSR by column */
     survey_product("8 columns", make_matrix(m), multiply_columns);
-    
+
     if (survey_is_banded(m)) survey_product("DIA", make_matrix(m), multiply); /* it has no DIA */
 }
 

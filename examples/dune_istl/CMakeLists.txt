@@ -19,5 +19,7 @@ if(GSP_BUILD_TESTS)
   foreach(device cpu ${gsp_gpu_backends})
     gsp_add_example_test(dune_istl ${device})
     gsp_add_example_test(dune_adapter ${device})
+    # Dune 2.9 frees a matrix built row by row with the wrong size.
+    set_property(TEST ${device}.example.dune_adapter APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=new_delete_type_mismatch=0)
   endforeach()
 endif()

@@ -92,6 +92,9 @@ enum {
     GSP_OPTIMIZE_TRANSPOSE = 2, /* for transposed products */
     GSP_OPTIMIZE_FORCE = 4,     /* pack even where that takes more than 2.3 times the matrix's memory */
     GSP_OPTIMIZE_VENDOR = 8,    /* drop the packed forms: use the vendor's library wherever it applies */
+    /* Round the packed copy of a double matrix to float, which halves what a product reads. x, y and the sums stay
+     * double. The values must be within float's range. The matrix keeps the exact ones for everything but gsp_spmv. */
+    GSP_OPTIMIZE_FLOAT_VALUES = 16,
 };
 
 /* Prepares for many products by adding a packed copy for the library's own kernels, where the pattern and the device
@@ -125,6 +128,7 @@ typedef struct gsp_matrix_info {
     int32_t row_factor;
     bool column_aligned;
     bool wrapped;
+    bool rounded[2];              /* by gsp_op: the packed copy is float, and the matrix is not */
     bool sorted;                  /* CSR, BSR and COO: in row order, then column order, without duplicates */
     gsp_path path[2];             /* by gsp_op */
     int32_t packed_block_size[2]; /* by gsp_op: it may reveal blocks hidden in CSR. 0 where not packed. */

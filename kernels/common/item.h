@@ -55,6 +55,14 @@ GSP_INLINE int gsp_log2(uint32_t n) {
 #endif
 }
 
+GSP_INLINE int gsp_count_bits(uint32_t word) {
+#if defined(__CUDA_ARCH__)
+    return __popc(word);
+#else
+    return __builtin_popcount(word);
+#endif
+}
+
 /* Lowers *least to `value`, atomically. */
 GSP_INLINE void gsp_atomic_min(uint32_t *least, uint32_t value) { // NOLINT(readability-non-const-parameter)
 #if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)

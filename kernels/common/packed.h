@@ -14,9 +14,11 @@
  * A long row instead takes whole slices, its pieces, which follow the `row_slices` others. Its entries are dealt across
  * the lanes, whose sums are added at the end. A piece's lead holds its number and the row's number of pieces.
  *
- * With blocks, a line of zeros is not stored. masks[step] has a bit for each line that is, and the lines of slice s
- * follow each other from line starts[s]. Each run of slices opens with one line of zeros and has room for
- * every line, so no allocation or launch depends on the values.
+ * Zeros within blocks are not stored. A CPU leaves out whole lines: masks[step] has a bit for each line that is stored,
+ * and those of slice s follow each other from line starts[s]. A GPU leaves out single values: lane_masks has a word for
+ * each line, with a bit for each lane, and a slice's values follow each other from where its first line would be. Each
+ * run of slices opens with one line of zeros and has room for every line, so no allocation or launch depends on the
+ * values.
  *
  * Padding times an infinite x gives NaN. So a sum that comes out as NaN is formed again without the zeros. */
 #ifndef GSP_KERNELS_PACKED_H
@@ -25,8 +27,8 @@
 #include "common/operands.h"
 
 enum {
-    GSP_LINE_BYTES = 64,       /* a line fills a cache line, */
-    GSP_GPU_SCALAR_LANES = 32, /* except for scalars on a GPU, where a wider slice shares its index loads better */
+    GSP_LINE_BYTES = 64, /* on a CPU a line fills a cache line */
+    GSP_GPU_LANES = 32,
     GSP_RUN_SLICES = 32,
     GSP_SLICE_FAR = -1, /* values of gsp_slice.column */
     GSP_SLICE_DIAGONAL = -2,
@@ -54,9 +56,11 @@ typedef struct gsp_slices {
 
 typedef struct gsp_packed {
     gsp_slices slices;
+    gsp_type type; /* of the values: that of a product, or float under one in double */
     void *values;
     uint64_t *masks;
     int64_t *starts;
+    uint32_t *lane_masks;
     void *piece_sums; /* scratch: `block` sums for each piece, for each of GSP_MAX_COLUMNS */
 } gsp_packed;
 
@@ -66,7 +70,8 @@ typedef struct gsp_pack_source {
     gsp_type type;
     gsp_rows rows, scalars; /* scalars.ptr is NULL unless the blocks were found */
     gsp_blocks blocks;
-    const void *other_values; /* a negative rows.source[k] names block ~rows.source[k] of these */
+    const void *other_values;       /* a negative rows.source[k] names block ~rows.source[k] of these */
+    int32_t first_slice, end_slice; /* on a GPU, those to pack: whole runs */
 } gsp_pack_source;
 
 GSP_INLINE int32_t gsp_lead_words(int32_t column, int32_t lanes) {
@@ -95,6 +100,11 @@ GSP_INLINE int32_t gsp_piece_count(const gsp_slices *m, gsp_slice piece) {
 /* The line of zeros that opens the run of slice s. */
 GSP_INLINE int64_t gsp_run_zero_line(const gsp_slices *m, int32_t s, int block) {
     return (int64_t)m->slice[s & -GSP_RUN_SLICES].step * block * block + s / GSP_RUN_SLICES;
+}
+
+/* Where the lines of slice s would start if all were stored. */
+GSP_INLINE int64_t gsp_first_line(uint32_t step, int32_t s, int block) {
+    return (int64_t)step * block * block + (block > 1 ? s / GSP_RUN_SLICES + 1 : 0);
 }
 
 GSP_INLINE uint64_t gsp_full_mask(int block) {

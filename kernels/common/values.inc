@@ -65,16 +65,21 @@ GSP_INLINE scalar GSP_TYPED(gsp_sum_without_zeros)(const gsp_packed *p, int32_t 
     const gsp_slices *m = &p->slices;
     gsp_slice slice = m->slice[s];
     gsp_lane_columns columns = gsp_read_lane(m->words, slice, m->lanes, lane);
-    const scalar *value = (const scalar *)p->values + (m->block == 1 ? slice.step : p->starts[s]) * m->lanes + lane;
+    int64_t next = (p->starts ? p->starts[s] : gsp_first_line(slice.step, s, m->block)) * m->lanes;
+    uint32_t all_lanes = UINT32_MAX >> (32 - m->lanes);
     scalar sum = 0;
-    for (uint32_t step = slice.step; step < m->slice[s + 1].step; step++) {
+    for (int64_t step = slice.step, line = step * m->block * m->block; step < m->slice[s + 1].step; step++) {
         const scalar *xs = (const scalar *)x + (size_t)gsp_next_column(&columns) * (size_t)m->block;
-        uint64_t mask = m->block == 1 ? 1 : p->masks[step];
-        for (int row = 0; mask; mask >>= 1) {
-            if (mask & 1) {
-                if (row == i && *value != 0) sum += *value * *xs;
-                value += m->lanes;
+        for (int e = 0, row = 0; e < m->block * m->block; e++, line++) {
+            uint32_t stored = p->lane_masks                          ? p->lane_masks[line]
+                              : !p->masks || p->masks[step] >> e & 1 ? all_lanes
+                                                                     : 0;
+            if (row == i && stored >> lane & 1) {
+                int64_t at = next + gsp_count_bits(stored << (31 - lane)) - 1;
+                scalar value = p->type == GSP_FLOAT ? ((const float *)p->values)[at] : ((const scalar *)p->values)[at];
+                if (value != 0) sum += value * *xs;
             }
+            next += gsp_count_bits(stored);
             if (++row == m->block) row = 0, xs++;
         }
     }

@@ -14,17 +14,17 @@ GSP_INLINE void GSP_TYPED(store_lanes)(int block, bool diagonal, const gsp_half_
     }
 }
 
-GSP_INLINE void GSP_TYPED(store_slice)(int block, bool diagonal, const gsp_packed *p, int64_t s,
+GSP_INLINE void GSP_TYPED(store_slice)(int block, bool diagonal, const gsp_packed *p, int64_t s, int64_t half,
                                        GSP_TYPED(slice_sums) sum, const gsp_product *product) {
     gsp_slice slice = p->slices.slice[s];
-    scalar *y = (scalar *)product->y + (int64_t)slice.row * block, alpha = (scalar)product->alpha,
+    scalar *y = (scalar *)product->y + (slice.row + diagonal * half * LANES) * block, alpha = (scalar)product->alpha,
            beta = (scalar)product->beta;
     if (block == 1 && diagonal) {
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
             GSP_TYPED(store_product)(y + part * WIDTH, sum[0][part], alpha, beta);
     } else if (diagonal || s < p->slices.row_slices) {
-        const gsp_half_word *distance = (const gsp_half_word *)(p->slices.words + slice.word);
+        const gsp_half_word *distance = (const gsp_half_word *)(p->slices.words + slice.word) + half * LANES;
         scalar sums[GSP_MAX_PACKED_BLOCK * LANES];
         GSP_UNROLL
         for (int v = 0; v < block * PARTS; v++)
@@ -40,13 +40,13 @@ GSP_INLINE void GSP_TYPED(store_slice)(int block, bool diagonal, const gsp_packe
     }
 }
 
-/* For a slice in which some sum came out as NaN. */
-NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, const gsp_product *product) {
+/* For a slice in which some sum came out as NaN: the lanes from `first`, which are still to be stored. */
+NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, int first, const gsp_product *product) {
     int block = p->slices.block;
     bool is_piece = s >= p->slices.row_slices;
     for (int i = 0; i < block; i++) {
         scalar total = 0;
-        for (int lane = 0; lane < LANES; lane++) {
+        for (int lane = is_piece ? 0 : first; lane < p->slices.lanes; lane++) {
             int64_t row = is_piece ? -1 : gsp_lane_row(&p->slices, p->slices.slice[s], lane);
             scalar sum = GSP_TYPED(gsp_sum_without_zeros)(p, s, lane, i, product->x);
             total += sum;
@@ -57,41 +57,55 @@ NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, const gsp_pr
     }
 }
 
-GSP_INLINE bool GSP_TYPED(multiply_slice)(int block, int32_t kind, const gsp_packed *p, int64_t s,
-                                          const gsp_product *product) {
+/* Returns the first lane that it left undone, if any. The halves of a piece share their sums. */
+GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, int32_t kind, const gsp_packed *p, int64_t s,
+                                         const gsp_product *product) {
     GSP_TYPED(slice_sums) sum;
-    GSP_UNROLL
-    for (int v = 0; v < block * PARTS; v++)
-        sum[v / PARTS][v % PARTS] = (vector){0};
-    GSP_TYPED(sum_steps)(block, kind, p, s, product->x, sum);
-    vector all = sum[0][0];
-    GSP_UNROLL
-    for (int v = 1; v < block * PARTS; v++)
-        all += sum[v / PARTS][v % PARTS];
-    if (__builtin_expect(GSP_TYPED(has_nan)(all), 0)) return false;
-    GSP_TYPED(store_slice)(block, kind == GSP_SLICE_DIAGONAL, p, s, sum, product);
-    return true;
+    for (int half = 0; half <= rounded; half++) {
+        GSP_UNROLL
+        for (int v = 0; v < block * PARTS; v++)
+            sum[v / PARTS][v % PARTS] = (vector){0};
+        do
+            GSP_TYPED(sum_half)(block, rounded, half, kind, p, s, product->x, sum);
+        while (rounded && kind != GSP_SLICE_DIAGONAL && s >= p->slices.row_slices && half++ == 0);
+        vector all = sum[0][0];
+        GSP_UNROLL
+        for (int v = 1; v < block * PARTS; v++)
+            all += sum[v / PARTS][v % PARTS];
+        if (__builtin_expect(GSP_TYPED(has_nan)(all), 0)) return half * LANES;
+        GSP_TYPED(store_slice)(block, kind == GSP_SLICE_DIAGONAL, p, s, half, sum, product);
+    }
+    return -1;
 }
 
-GSP_INLINE void GSP_TYPED(multiply_slices)(int block, const gsp_packed_task *task, gsp_range slices) {
+GSP_INLINE void GSP_TYPED(multiply_slices)(int block, bool rounded, const gsp_packed_task *task, gsp_range slices) {
     const gsp_packed p = *task->packed;
     const gsp_product product = *task->product;
     for (int64_t s = slices.begin; s < slices.end; s++) {
         int32_t kind = p.slices.slice[s].column;
-        bool done = block > GSP_SMALL_BLOCK
-                        ? GSP_TYPED(multiply_slice)(block, (int32_t)gsp_min(kind, 0), &p, s, &product)
-                    : kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_DIAGONAL, &p, s, &product)
-                    : kind == GSP_SLICE_FAR      ? GSP_TYPED(multiply_slice)(block, GSP_SLICE_FAR, &p, s, &product)
-                                                 : GSP_TYPED(multiply_slice)(block, 0, &p, s, &product);
-        if (!done) GSP_TYPED(redo_slice)(task->packed, (int32_t)s, task->product);
+        int undone = block > (rounded ? 1 : GSP_SMALL_BLOCK)
+                         ? GSP_TYPED(multiply_slice)(block, rounded, (int32_t)gsp_min(kind, 0), &p, s, &product)
+                     : kind == GSP_SLICE_DIAGONAL
+                         ? GSP_TYPED(multiply_slice)(block, rounded, GSP_SLICE_DIAGONAL, &p, s, &product)
+                     : kind == GSP_SLICE_FAR ? GSP_TYPED(multiply_slice)(block, rounded, GSP_SLICE_FAR, &p, s, &product)
+                                             : GSP_TYPED(multiply_slice)(block, rounded, 0, &p, s, &product);
+        if (undone >= 0) GSP_TYPED(redo_slice)(task->packed, (int32_t)s, undone, task->product);
+    }
+}
+
+GSP_INLINE void GSP_TYPED(multiply_sized_slices)(bool rounded, const gsp_packed_task *task, gsp_range slices) {
+    switch (task->packed->slices.block) {
+        BLOCK_CASE(1, GSP_TYPED(multiply_slices), rounded, task, slices)
+        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), rounded, task, slices)
     }
 }
 
 NOINLINE void GSP_TYPED(multiply_column)(const gsp_packed_task *task, gsp_range slices) {
-    switch (task->packed->slices.block) {
-        BLOCK_CASE(1, GSP_TYPED(multiply_slices), task, slices)
-        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), task, slices)
-    }
+    GSP_TYPED(multiply_sized_slices)(false, task, slices);
+}
+
+NOINLINE void GSP_TYPED(multiply_rounded)(const gsp_packed_task *task, gsp_range slices) {
+    if (SCALAR_BYTES > sizeof(float)) GSP_TYPED(multiply_sized_slices)(true, task, slices);
 }
 
 #include "cpu/multiply_packed_columns.inc"
@@ -102,6 +116,10 @@ static void GSP_TYPED(multiply_packed)(const void *args, gsp_share share) {
     const gsp_packed_task *task = args;
     gsp_range slices = share_of_slices(share, &task->packed->slices);
     int columns = task->product->columns;
+    if (task->packed->type != task->product->type) {
+        GSP_TYPED(multiply_rounded)(task, slices);
+        return;
+    }
     if (columns > 1 && gsp_product_is_by_row(task->product)) {
         GSP_TYPED(multiply_by_row)(task, slices);
         return;

@@ -34,7 +34,7 @@ GSP_INLINE bool GSP_TYPED(multiply_slice_by_column)(int32_t kind, const gsp_pack
     GSP_UNROLL
     for (int c = 0; c < 4; c++) {
         gsp_product column = GSP_TYPED(gsp_product_column)(product, first + c);
-        GSP_TYPED(store_slice)(1, kind == GSP_SLICE_DIAGONAL, p, s, sum + c, &column);
+        GSP_TYPED(store_slice)(1, kind == GSP_SLICE_DIAGONAL, p, s, 0, sum + c, &column);
     }
     return true;
 }

@@ -16,6 +16,16 @@ GSP_INLINE vector GSP_TYPED(load)(const scalar *from) {
     return v;
 }
 
+GSP_INLINE vector GSP_TYPED(load_floats)(const void *from) {
+#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
+    return _mm256_cvtps_pd(_mm_loadu_ps(from)); /* GCC would convert each half apart */
+#else
+    float __attribute__((vector_size(WIDTH * sizeof(float)))) floats;
+    memcpy(&floats, from, sizeof floats);
+    return __builtin_convertvector(floats, vector);
+#endif
+}
+
 GSP_INLINE void GSP_TYPED(store)(scalar *to, vector v) {
     memcpy(to, &v, sizeof v);
 }

@@ -2,7 +2,9 @@
  * of every lane's block row.
  *
  * `kind` is GSP_SLICE_DIAGONAL, GSP_SLICE_FAR, or 0 for a near slice. It is a constant for blocks of up to
- * GSP_SMALL_BLOCK. Larger ones hardly feel a branch a step, and would be most of the compile time. */
+ * GSP_SMALL_BLOCK. Larger ones hardly feel a branch a step, and would be most of the compile time.
+ *
+ * A slice of values that were `rounded` to float has twice the lanes, and is taken a `half` at a time. */
 
 typedef vector GSP_TYPED(slice_sums)[GSP_MAX_PACKED_BLOCK][PARTS];
 
@@ -20,20 +22,22 @@ GSP_INLINE void GSP_TYPED(find_columns)(int block, int32_t kind, const uint32_t 
 }
 
 /* Adds column j of a step's blocks, times xs, and returns the next stored line. */
-GSP_INLINE const scalar *GSP_TYPED(add_column)(int block, int j, uint64_t mask, const scalar *values, const vector *xs,
-                                               GSP_TYPED(slice_sums) sum) {
+GSP_INLINE const scalar *GSP_TYPED(add_column)(int block, bool rounded, int j, uint64_t mask, const scalar *values,
+                                               const vector *xs, GSP_TYPED(slice_sums) sum) {
     GSP_UNROLL
     for (int i = 0; i < block; i++) {
         if (!(mask >> (j * block + i) & 1)) continue;
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
-            sum[i][part] += GSP_TYPED(load)(values + part * WIDTH) * xs[part];
+            sum[i][part] +=
+                (rounded ? GSP_TYPED(load_floats)(values + part * WIDTH / 2) : GSP_TYPED(load)(values + part * WIDTH)) *
+                xs[part];
         values += LANES;
     }
     return values;
 }
 
-GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, int32_t kind, uint64_t mask, const scalar *values,
+GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, bool rounded, int32_t kind, uint64_t mask, const scalar *values,
                                              const uint32_t *words, const scalar *x, GSP_TYPED(slice_sums) sum) {
     size_t at[LANES];
     vector xs[2][PARTS];
@@ -49,23 +53,28 @@ GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, int32_t kind, uint64_t m
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
             GSP_TYPED(gather_pair)(x + j, at + part * WIDTH, &xs[0][part], &xs[1][part]);
-        values = GSP_TYPED(add_column)(block, j, mask, values, xs[0], sum);
-        values = GSP_TYPED(add_column)(block, j + 1, mask, values, xs[1], sum);
+        values = GSP_TYPED(add_column)(block, rounded, j, mask, values, xs[0], sum);
+        values = GSP_TYPED(add_column)(block, rounded, j + 1, mask, values, xs[1], sum);
     }
     if (block % 2 == 0) return values;
     GSP_UNROLL
     for (int part = 0; part < PARTS; part++)
         xs[0][part] = block == 1 && kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(load)(x + part * WIDTH)
                                                                : GSP_TYPED(gather)(x + block - 1, at + part * WIDTH);
-    return GSP_TYPED(add_column)(block, block - 1, mask, values, xs[0], sum);
+    return GSP_TYPED(add_column)(block, rounded, block - 1, mask, values, xs[0], sum);
 }
 
-GSP_INLINE void GSP_TYPED(sum_steps)(int block, int32_t kind, const gsp_packed *p, int64_t s, const scalar *x,
-                                     GSP_TYPED(slice_sums) sum) {
+GSP_INLINE void GSP_TYPED(sum_half)(int block, bool rounded, int64_t half, int32_t kind, const gsp_packed *p, int64_t s,
+                                    const scalar *x, GSP_TYPED(slice_sums) sum) {
     gsp_slice slice = p->slices.slice[s];
-    const uint32_t *words = p->slices.words + slice.word + gsp_lead_words(kind, LANES);
-    const scalar *values = (const scalar *)p->values + (block == 1 ? slice.step : p->starts[s]) * LANES;
+    const uint32_t *words = p->slices.words + slice.word + gsp_lead_words(kind, LANES << rounded);
+    const scalar *values =
+        (const scalar *)p->values + (block == 1 ? slice.step : p->starts[s]) * LANES + half * LANES / 2;
     if (kind == 0) x += (size_t)slice.column * (size_t)block;
+    if (kind == GSP_SLICE_DIAGONAL)
+        x += half * LANES * block;
+    else
+        words += half * gsp_step_words(kind, LANES);
     for (int64_t step = slice.step, end = p->slices.slice[s + 1].step; step < end; step++) {
         if (kind == GSP_SLICE_FAR &&
             block == 1) { /* scattered reads need x in the cache, so keep the matrix out of it */
@@ -73,9 +82,14 @@ GSP_INLINE void GSP_TYPED(sum_steps)(int block, int32_t kind, const gsp_packed *
             __builtin_prefetch(words + 16 * LANES, 0, 0);
         }
         if (block == 1 || p->masks[step] == gsp_full_mask(block))
-            values = GSP_TYPED(add_step)(block, kind, gsp_full_mask(block), values, words, x, sum);
+            values = GSP_TYPED(add_step)(block, rounded, kind, gsp_full_mask(block), values, words, x, sum);
         else
-            values = GSP_TYPED(add_step)(block, kind, p->masks[step], values, words, x, sum);
-        words += gsp_step_words(kind, LANES);
+            values = GSP_TYPED(add_step)(block, rounded, kind, p->masks[step], values, words, x, sum);
+        words += gsp_step_words(kind, LANES << rounded);
     }
+}
+
+GSP_INLINE void GSP_TYPED(sum_steps)(int block, int32_t kind, const gsp_packed *p, int64_t s, const scalar *x,
+                                     GSP_TYPED(slice_sums) sum) {
+    GSP_TYPED(sum_half)(block, false, 0, kind, p, s, x, sum);
 }

@@ -69,7 +69,7 @@ __device__ __forceinline__ To same_bits(From from) {
 template <typename T, int Block>
 __device__ __forceinline__ void sum_when_ready(const gsp_packed &p, int s, int lane, const word_of<T> *x,
                                                T (&sum)[Block]) {
-    constexpr int LANES = PACKED_LANES<T, Block>, STEPS = Block <= 3 ? 4 : Block == 4 ? 2 : 1;
+    constexpr int STEPS = Block <= 3 ? 4 : Block == 4 ? 2 : 1;
     gsp_slice slice = p.slices.slice[s];
     gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
     line_reader<T, Block> lines;
@@ -82,11 +82,9 @@ __device__ __forceinline__ void sum_when_ready(const gsp_packed &p, int s, int l
         for (int n = 0; n < STEPS; n++) {
             if (step + n >= end) continue;
             left[n] = gsp_next_column(&columns) * Block;
-            uint64_t mask = Block == 1 ? 1 : p.masks[step + n];
             GSP_UNROLL
             for (int e = 0; e < Block * Block; e++)
-                a[n][e] = Block == 1 ? static_cast<const T *>(p.values)[size_t{step + n} * LANES + lane]
-                                     : lines.next(static_cast<uint32_t>(mask >> e / 32 * 32), e % 32);
+                a[n][e] = Block == 1 ? static_cast<const T *>(p.values)[size_t{step + n} * LANES + lane] : lines.next();
         }
         for (bool ready = false; !ready;) {
             GSP_UNROLL
@@ -119,7 +117,6 @@ struct sweep_vectors {
 template <typename T, int Block>
 __global__ void __launch_bounds__(GSP_GPU_TASK_ROWS)
     sweep_slices(gsp_schedule schedule, gsp_packed p, sweep_vectors<T> v, bool backward) {
-    constexpr int LANES = PACKED_LANES<T, Block>;
     constexpr bool FETCH_EARLY = Block <= GSP_LARGEST_STACK_BLOCK;
     int task = take_turn(schedule, backward).task;
     uint32_t row = schedule.first[task] + threadIdx.x;
@@ -155,7 +152,6 @@ __global__ void __launch_bounds__(GSP_GPU_TASK_ROWS)
 
 template <typename T, int Block>
 __device__ __forceinline__ void add_lane(const gsp_packed &p, int s, int lane, const T *z, T (&sum)[Block]) {
-    constexpr int LANES = PACKED_LANES<T, Block>;
     gsp_slice slice = p.slices.slice[s];
     uint32_t steps = p.slices.slice[s + 1].step - slice.step;
     gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
@@ -165,14 +161,12 @@ __device__ __forceinline__ void add_lane(const gsp_packed &p, int s, int lane, c
         sum_scalar_steps<T, 1>(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps,
                                {product, 0}, sum);
     else
-        sum_block_steps<T, Block, 1>({p, first_slice_of_group<T, Block>(blockIdx.x), s, lane}, p.masks + slice.step,
-                                     columns, steps, {product, 0}, sum);
+        sum_block_steps<T, Block, 1>({p, first_slice_of_group(blockIdx.x), s, lane}, columns, steps, {product, 0}, sum);
 }
 
 template <typename T, int Block>
 __global__ void __launch_bounds__(GROUP_THREADS)
     finish_product(gsp_packed lower, gsp_packed rest, const T *z, T *product) {
-    constexpr int LANES = PACKED_LANES<T, Block>;
     uint32_t row = blockIdx.x * GROUP_THREADS + threadIdx.x;
     int s = static_cast<int>(row / LANES), lane = static_cast<int>(row % LANES);
     if (s >= lower.slices.count) return;

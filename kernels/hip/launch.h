@@ -87,9 +87,6 @@ error_t with_block_size(int size, F function) {
 #define GSP_TEMPLATE "hip/overloads.inc"
 #include "common/each_type.h"
 
-template <typename T, int Block>
-constexpr int PACKED_LANES = Block == 1 ? int{GSP_GPU_SCALAR_LANES} : int{GSP_LINE_BYTES / sizeof(T)};
-
 error_t launch_item(stream_t stream, gsp_item item, gsp_type type, int64_t count, const void *args);
 error_t launch_multiply_rows(stream_t stream, const gsp_rows &rows, const gsp_blocks &blocks,
                              const gsp_product &product);

@@ -27,9 +27,8 @@ __device__ __forceinline__ void mend_sums(const gsp_packed &p, int s, int lane, 
     }
 }
 
-template <typename T, int Block, int Columns>
+template <typename T, int Block, int Columns, typename V = T>
 __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
-    constexpr int LANES = PACKED_LANES<T, Block>;
     int halves = Columns > 1 && product.columns > Columns, group = static_cast<int>(blockIdx.x) >> halves;
     int first = (static_cast<int>(blockIdx.x) & halves) * Columns;
     int s = group * (GROUP_THREADS / LANES) + static_cast<int>(threadIdx.x / LANES), lane = threadIdx.x % LANES;
@@ -43,10 +42,9 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
 
     T sum[Columns * Block] = {};
     if constexpr (Block == 1)
-        sum_scalar_steps(static_cast<const T *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x, sum);
+        sum_scalar_steps(static_cast<const V *>(p.values) + size_t{slice.step} * LANES + lane, columns, steps, x, sum);
     else
-        sum_block_steps<T, Block, Columns>({p, first_slice_of_group<T, Block>(group), s, lane}, p.masks + slice.step,
-                                           columns, steps, x, sum);
+        sum_block_steps<T, Block, Columns, V>({p, first_slice_of_group(group), s, lane}, columns, steps, x, sum);
 
     GSP_UNROLL
     for (int c = 0; c < Columns; c++) {
@@ -72,7 +70,6 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, g
  * nothing from x, so padding needs no mending. */
 template <typename T, int Block>
 __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed_across(gsp_packed p, gsp_product product, int bits) {
-    constexpr int LANES = PACKED_LANES<T, Block>;
     int first = 2 * (static_cast<int>(threadIdx.x) & ((1 << bits) - 1)), c = first - (first + 1 == product.columns);
     for (int64_t n = thread_in_grid() >> bits; n < int64_t{p.slices.count} * LANES; n += threads_in_grid() >> bits) {
         int s = static_cast<int>(n / LANES), lane = static_cast<int>(n % LANES);
@@ -80,21 +77,26 @@ __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed_across(gsp_pack
         int row = gsp_lane_row(&p.slices, slice, lane);
         if (row < 0 || c >= product.columns) continue;
         gsp_lane_columns columns = gsp_read_lane(p.slices.words, slice, LANES, lane);
-        const T *value = static_cast<const T *>(p.values) + (Block == 1 ? slice.step : p.starts[s]) * LANES + lane;
+        line_reader<T, Block> lines;
+        if constexpr (Block > 1) lines = {p, s, s, lane};
         T sum[Block][2] = {};
         for (uint32_t step = slice.step, end = p.slices.slice[s + 1].step; step < end; step++) {
-            auto mask = static_cast<uint32_t>(Block == 1 ? 1 : p.masks[step]);
             const T *x = static_cast<const T *>(product.x) + gsp_next_column(&columns) * Block * product.x_row + c;
             GSP_UNROLL
-            for (int j = 0; j < Block; j++, mask >>= Block, x += product.x_row) {
-                if (mask % (1U << Block) == 0) continue;
+            for (int j = 0; j < Block; j++, x += product.x_row) {
+                T a[Block];
+                bool is_needed = false;
+                GSP_UNROLL
+                for (int i = 0; i < Block; i++) {
+                    a[i] = Block == 1 ? static_cast<const T *>(p.values)[size_t{step} * LANES + lane] : lines.next();
+                    is_needed |= a[i] != 0;
+                }
+                if (!is_needed) continue;
                 T left = x[0], right = x[1];
                 GSP_UNROLL
                 for (int i = 0; i < Block; i++) {
-                    if (!(mask >> i & 1)) continue;
-                    sum[i][0] += *value * (*value != 0 ? left : 0);
-                    sum[i][1] += *value * (*value != 0 ? right : 0);
-                    value += LANES;
+                    sum[i][0] += a[i] * (a[i] != 0 ? left : 0);
+                    sum[i][1] += a[i] * (a[i] != 0 ? right : 0);
                 }
             }
         }
@@ -127,9 +129,11 @@ error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const 
         return with_block_size(packed.slices.block, [&](auto block) {
             constexpr int BLOCK = decltype(block)::value;
             int64_t groups = gsp_divide_up(int64_t{packed.slices.count} * packed.slices.lanes, GROUP_THREADS);
-            return launch_groups(
-                product.columns == 1 ? multiply_packed<T, BLOCK, 1> : multiply_packed<T, BLOCK, COLUMNS_AT_ONCE>,
-                groups * gsp_divide_up(product.columns, COLUMNS_AT_ONCE), GROUP_THREADS, 0, stream, packed, product);
+            auto *kernel = packed.type != product.type ? multiply_packed<T, BLOCK, 1, float>
+                           : product.columns == 1      ? multiply_packed<T, BLOCK, 1>
+                                                       : multiply_packed<T, BLOCK, COLUMNS_AT_ONCE>;
+            return launch_groups(kernel, groups * gsp_divide_up(product.columns, COLUMNS_AT_ONCE), GROUP_THREADS, 0,
+                                 stream, packed, product);
         });
     });
 }

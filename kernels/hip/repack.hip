@@ -1,42 +1,42 @@
 /* Copies a matrix's values into its packed form (common/packed.h).
  *
- * A thread is one lane of one slice. In each step it fetches its block; the slice's threads then agree on the lines in
- * which any of them has a value, and write those lines together. */
-#include "hip/launch.h"
+ * A thread is one lane of one slice. In each step it fetches its block; for each element, the slice's threads then find
+ * out which of them have a value, and write those side by side. */
+#include "hip/lane_sums.h"
 
 namespace GSP_GPU {
 namespace {
 
 template <typename T, int Block>
 __global__ void __launch_bounds__(GROUP_THREADS) repack(gsp_packed p, gsp_pack_source source) {
-    constexpr int LANES = PACKED_LANES<T, Block>, ELEMENTS = Block * Block;
-    using mask_t = std::conditional_t<ELEMENTS <= 32, unsigned, unsigned long long>;
-    int s = static_cast<int>(blockIdx.x * (GROUP_THREADS / LANES) + threadIdx.x / LANES), lane = threadIdx.x % LANES;
-    if (s >= p.slices.count) return;
-    uint32_t step = p.slices.slice[s].step, end = p.slices.slice[s + 1].step;
-    int64_t line = int64_t{step} * ELEMENTS + (Block > 1 ? s / GSP_RUN_SLICES + 1 : 0);
-    if (Block > 1 && lane == 0) p.starts[s] = line;
-    T *to = static_cast<T *>(p.values) + line * LANES + lane;
-    if (Block > 1 && s % GSP_RUN_SLICES == 0) to[-LANES] = 0;
+    constexpr int ELEMENTS = Block * Block;
+    int s = source.first_slice + first_slice_of_group(blockIdx.x) + static_cast<int>(threadIdx.x / LANES);
+    int lane = threadIdx.x % LANES;
+    if (s >= source.end_slice) return;
+    uint32_t step = p.slices.slice[s].step, end = p.slices.slice[s + 1].step, lanes_before = (1U << lane) - 1;
+    T *to = static_cast<T *>(p.values) + gsp_first_line(step, s, Block) * LANES;
+    if (Block > 1 && s % GSP_RUN_SLICES == 0) to[lane - LANES] = 0;
     gsp_lane_walk walk = gsp_walk_lane(&p.slices, &source.rows, s, lane);
     gsp_band_walk band;
     gsp_walk_band(&source.scalars, walk.row, Block, &band);
     for (; step < end; step++) {
         T block[ELEMENTS];
         fetch_block(source, band, gsp_walk_step(&walk, &source.rows), Block, block);
-        mask_t mask = Block == 1;
-        if constexpr (Block > 1) {
+        if constexpr (Block == 1) {
+            to[lane] = block[0];
+            to += LANES;
+        } else {
+            uint32_t kept = 0; /* the threads share out the masks, to store them together */
             GSP_UNROLL
-            for (int e = 0; e < ELEMENTS; e++)
-                mask |= static_cast<mask_t>(block[e] != 0) << e;
-            GSP_UNROLL
-            for (int distance = LANES / 2; distance > 0; distance /= 2)
-                mask |= exchange_in_team(mask, distance, LANES);
-            if (lane == 0) p.masks[step] = mask;
+            for (int e = 0; e < ELEMENTS; e++) {
+                uint32_t mask = vote_in_full_team(block[e] != 0);
+                if (block[e] != 0) to[gsp_count_bits(mask & lanes_before)] = block[e];
+                to += gsp_count_bits(mask);
+                if (lane == e % LANES) kept = mask;
+                if ((e + 1 == ELEMENTS || (e + 1) % LANES == 0) && lane <= e % LANES)
+                    p.lane_masks[size_t{step} * ELEMENTS + e / LANES * LANES + lane] = kept;
+            }
         }
-        GSP_UNROLL
-        for (int e = 0; e < ELEMENTS; e++)
-            if (mask >> e & 1) *to = block[e], to += LANES;
     }
 }
 
@@ -46,7 +46,7 @@ error_t launch_repack(stream_t stream, const gsp_packed &packed, const gsp_pack_
     return with_type(source.type, [&](auto zero) {
         return with_block_size(packed.slices.block, [&](auto block) {
             return launch(repack<decltype(zero), decltype(block)::value>,
-                          int64_t{packed.slices.count} * packed.slices.lanes, stream, packed, source);
+                          int64_t{source.end_slice - source.first_slice} * LANES, stream, packed, source);
         });
     });
 }

@@ -23,6 +23,11 @@ __device__ inline T broadcast_in_team(T value, int member, int width) {
     return __shfl_sync(team_lanes(width), value, member, width);
 }
 
+/* A bit for each thread of a team of 32. */
+__device__ inline uint32_t vote_in_full_team(bool yes) {
+    return __ballot_sync(team_lanes(32), yes);
+}
+
 __device__ inline void synchronize_team(int width) {
     __syncwarp(team_lanes(width));
 }
@@ -35,6 +40,10 @@ __device__ inline T exchange_in_team(T value, int distance, int width) {
 template <typename T>
 __device__ inline T broadcast_in_team(T value, int member, int width) {
     return __shfl(value, member, width);
+}
+
+__device__ inline uint32_t vote_in_full_team(bool yes) {
+    return static_cast<uint32_t>(__ballot(yes) >> (__lane_id() & 32));
 }
 
 /* HIP has __syncwarp only from ROCm 7. */

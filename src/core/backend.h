@@ -65,6 +65,8 @@ typedef struct gsp_backend {
     /* Fails unless `data` is in the memory that the caller says, naming the argument. */
     gsp_status (*check_pointer)(gsp_context *context, const void *data, gsp_memory memory, const char *name);
     gsp_status (*copy)(gsp_context *context, const gsp_transfer *transfer);
+    /* GPUs only. Later work waits for this copy, but it waits only for the work before the first of its series. */
+    gsp_status (*copy_beside)(gsp_context *context, const gsp_transfer *transfer, bool is_first);
     gsp_status (*fill)(gsp_context *context, void *data, int byte, size_t bytes);
 
     gsp_status (*run)(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
@@ -80,7 +82,7 @@ typedef struct gsp_backend {
     gsp_status (*multiply_coo)(gsp_context *context, const gsp_stored *coo, const gsp_product *product);
     gsp_status (*multiply_dia)(gsp_context *context, const multiply_diagonals_args *args);
     gsp_status (*multiply_dense)(gsp_context *context, const gsp_strided *matrix, const gsp_product *product);
-    /* Takes vectors by column only. Leaves the rows that have several pieces to the item join_pieces. */
+    /* Leaves the rows that have several pieces to the item join_pieces. */
     gsp_status (*multiply_packed)(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
     gsp_status (*repack)(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source);
 

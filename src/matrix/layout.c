@@ -11,38 +11,40 @@ enum {
     ROWS_TO_FILL_A_UNIT = 256,
 };
 
-int32_t gsp_packed_lanes(const gsp_context *context, gsp_type type, int32_t block) {
-    bool wide = block == 1 && context->backend->has_own_memory;
-    return wide ? GSP_GPU_SCALAR_LANES : GSP_LINE_BYTES / (int32_t)gsp_type_bytes(type);
+int32_t gsp_packed_lanes(const gsp_context *context, gsp_type type) {
+    return context->backend->has_own_memory ? GSP_GPU_LANES : GSP_LINE_BYTES / (int32_t)gsp_type_bytes(type);
 }
 
 /* Of the arrays that depend on the values. */
 typedef struct {
-    int64_t values, masks, starts, piece_sums;
+    int64_t values, masks, starts, lane_masks, piece_sums;
 } packed_lengths;
 
 static packed_lengths measure_packed(const gsp_slices *m) {
-    bool blocked = m->block > 1;
+    bool blocked = m->block > 1, by_line = blocked && m->lanes < GSP_GPU_LANES;
+    int64_t lines = (int64_t)m->steps * m->block * m->block;
     return (packed_lengths){
-        .values = ((int64_t)m->steps * m->block * m->block + (blocked ? gsp_divide_up(m->count, GSP_RUN_SLICES) : 0)) *
-                  m->lanes,
-        .masks = blocked ? m->steps : 0,
-        .starts = blocked ? m->count : 0,
+        .values = (lines + (blocked ? gsp_divide_up(m->count, GSP_RUN_SLICES) : 0)) * m->lanes,
+        .masks = by_line ? m->steps : 0,
+        .starts = by_line ? m->count : 0,
+        .lane_masks = blocked && !by_line ? lines : 0,
         .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block * GSP_MAX_COLUMNS : 0,
     };
 }
 
 static int64_t value_bytes(const gsp_slices *slices, gsp_type type) {
     packed_lengths n = measure_packed(slices);
-    return (n.values + n.piece_sums) * (int64_t)gsp_type_bytes(type) + (n.masks + n.starts) * (int64_t)sizeof(uint64_t);
+    return n.values * (int64_t)gsp_type_bytes(type) + n.piece_sums * (int64_t)sizeof(double) +
+           (n.masks + n.starts) * (int64_t)sizeof(uint64_t) + n.lane_masks * (int64_t)sizeof(uint32_t);
 }
 
 gsp_status gsp_allocate_packed(gsp_pool *pool, const gsp_slices *slices, gsp_type type, gsp_packed *packed) {
     packed_lengths lengths = measure_packed(slices);
-    packed->slices = *slices;
+    *packed = (gsp_packed){.slices = *slices, .type = type};
     GSP_TRY(gsp_pool_allocate(pool, lengths.values, gsp_type_bytes(type), &packed->values));
-    GSP_TRY(gsp_pool_allocate(pool, lengths.piece_sums, gsp_type_bytes(type), &packed->piece_sums));
+    GSP_TRY(gsp_pool_allocate(pool, lengths.piece_sums, sizeof(double), &packed->piece_sums));
     GSP_TRY(GSP_ALLOCATE(pool, lengths.masks, &packed->masks));
+    GSP_TRY(GSP_ALLOCATE(pool, lengths.lane_masks, &packed->lane_masks));
     return GSP_ALLOCATE(pool, lengths.starts, &packed->starts);
 }
 
@@ -84,7 +86,7 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
 static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type type, int32_t block, bool in_order,
                              int64_t budget, bool *fits) {
     gsp_context *context = scratch->context;
-    int32_t lanes = gsp_packed_lanes(context, type, block),
+    int32_t lanes = gsp_packed_lanes(context, type),
             window = context->backend->has_own_memory ? GPU_WINDOW_SLICES : CPU_WINDOW_SLICES;
     rank_rows_args plan = {.rows = layout->rows,
                            .slices = {.block = block,
@@ -115,6 +117,28 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
     GSP_TRY(gsp_run(context, GSP_ITEM_place_slice, GSP_DOUBLE, marks, &plan));
     GSP_TRY(gsp_run(context, GSP_ITEM_index_lane, GSP_DOUBLE, (int64_t)m->count * lanes, &plan));
     layout->slices = *m;
+    return GSP_OK;
+}
+
+/* A window's slices draw on its own rows only, whose values are in one range unless a map reorders them. */
+gsp_status gsp_find_stages(gsp_layout *layout, gsp_type type) {
+    enum {
+        FEWEST_BYTES = 4 << 20
+    };
+    gsp_context *context = layout->pool.context;
+    const gsp_slices *m = &layout->slices;
+    const gsp_rows *rows = layout->scalars.ptr ? &layout->scalars : &layout->rows;
+    int64_t elements = layout->scalars.ptr ? 1 : m->block * m->block, windows = m->row_slices / GPU_WINDOW_SLICES;
+    int64_t stages = gsp_min(rows->count * elements * (int64_t)gsp_type_bytes(type) / FEWEST_BYTES, windows);
+    if (!context->backend->has_own_memory || rows->source || stages < 2) return GSP_OK;
+    layout->early_stages = (int32_t)gsp_min(stages - 1, GSP_MOST_EARLY_STAGES);
+    for (int32_t n = 0; n < layout->early_stages; n++) {
+        int64_t slices = windows * (n + 1) / (layout->early_stages + 1) * GPU_WINDOW_SLICES;
+        int32_t entries;
+        GSP_TRY(gsp_fetch(context, &entries, rows->ptr + slices * m->lanes * (layout->scalars.ptr ? m->block : 1),
+                          sizeof entries));
+        layout->stage[n] = (gsp_update_stage){(int32_t)slices, entries * elements};
+    }
     return GSP_OK;
 }
 

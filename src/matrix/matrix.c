@@ -155,6 +155,7 @@ gsp_status gsp_matrix_get_info(const gsp_matrix *matrix, gsp_matrix_info *info) 
         info->path[op] = gsp_matrix_path(matrix, op);
         info->map_bytes += pattern->maps[op].bytes;
         if (!packing->layout) continue;
+        info->rounded[op] = packing->rounded.data != NULL;
         info->packed_block_size[op] = packing->layout->slices.block;
         info->packed_bytes += packing->pool.bytes + packing->layout->pool.bytes;
     }

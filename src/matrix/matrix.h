@@ -5,12 +5,24 @@
 #include "dense/view.h"
 #include "gpusparse/matrix.h"
 
+enum {
+    GSP_MOST_EARLY_STAGES = 7
+};
+
+/* The first `slices` need only the first `values`. */
+typedef struct gsp_update_stage {
+    int32_t slices;
+    int64_t values;
+} gsp_update_stage;
+
 /* The part of a packed form that depends on the pattern alone. */
 typedef struct gsp_layout {
     gsp_pool pool;
     int64_t users;
     gsp_slices slices;
     gsp_rows rows, scalars; /* see gsp_pack_source */
+    int32_t early_stages;   /* those before the last */
+    gsp_update_stage stage[GSP_MOST_EARLY_STAGES];
 } gsp_layout;
 
 typedef struct gsp_pattern {
@@ -39,6 +51,7 @@ typedef struct gsp_packing {
     gsp_pool pool;
     gsp_layout *layout; /* NULL where not packed */
     gsp_packed packed;
+    gsp_dense rounded; /* the values in float, on their way to a packed form of that type in a double matrix */
 } gsp_packing;
 
 struct gsp_matrix {
@@ -118,11 +131,16 @@ gsp_status gsp_convert_spending(gsp_pool *spent, gsp_matrix *source, const gsp_c
 
 /* optimize.c */
 
-gsp_status gsp_matrix_repack(gsp_matrix *matrix);
+/* Slices of the plain form before `first_slice` are done. */
+gsp_status gsp_matrix_repack(gsp_matrix *matrix, int32_t first_slice);
+gsp_status gsp_matrix_repack_slices(gsp_matrix *matrix, gsp_op op, int32_t first, int32_t end);
 void gsp_matrix_unpack(gsp_matrix *matrix, gsp_op op);
 
 /* spmv.c */
 
 gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op);
+
+/* gsp_spmv, but never with values that were rounded to float. */
+gsp_status gsp_spmv_unrounded(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y);
 
 #endif

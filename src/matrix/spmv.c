@@ -7,10 +7,10 @@
 
 #include <inttypes.h>
 
-gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op) {
+static gsp_path unpacked_path(const gsp_matrix *matrix, gsp_op op) {
     const gsp_pattern *pattern = matrix->pattern;
     const gsp_backend *backend = matrix->context->backend;
-    if (matrix->packing[op].layout) return GSP_PATH_PACKED;
+
     if (pattern->format == GSP_FORMAT_DENSE && !backend->has_own_memory) return GSP_PATH_VENDOR;
     if (pattern->stored.count == 0) return GSP_PATH_PLAIN;
     /* The vendors' transposed products add atomically, so their bits vary. */
@@ -19,6 +19,10 @@ gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op) {
     if (backend->vendor && pattern->sorted && pattern->unique && backend->vendor->accepts(&stored))
         return GSP_PATH_VENDOR;
     return pattern->stored.ptr || (pattern->sorted && backend->multiply_coo) ? GSP_PATH_PLAIN : GSP_PATH_MAPPED;
+}
+
+gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op) {
+    return matrix->packing[op].layout ? GSP_PATH_PACKED : unpacked_path(matrix, op);
 }
 
 gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
@@ -32,7 +36,7 @@ gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, c
 typedef struct {
     gsp_matrix *matrix;
     gsp_op op;
-    bool compensated;
+    bool compensated, may_round;
     double alpha, beta;
 } request;
 
@@ -77,7 +81,8 @@ static bool packed_takes_rows(const request *r, gsp_dense x, gsp_dense y) {
 /* Several columns, and compensated sums, need kernels that only some paths have. */
 static gsp_path choose_path(const request *r, gsp_dense x, gsp_dense y) {
     const gsp_pattern *pattern = r->matrix->pattern;
-    gsp_path path = gsp_matrix_path(r->matrix, r->op);
+    bool avoids_packed = !r->may_round && r->matrix->packing[r->op].rounded.data;
+    gsp_path path = (avoids_packed ? unpacked_path : gsp_matrix_path)(r->matrix, r->op);
     if (!gsp_is_indexed(pattern) || (x.cols == 1 && !r->compensated)) return path;
     if (path == GSP_PATH_PACKED && !r->compensated && ((!x.transposed && !y.transposed) || packed_takes_rows(r, x, y)))
         return path;
@@ -162,7 +167,7 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
     if (waits) GSP_TRY(gsp_check_may_wait(context));
     r.alpha = gsp_round_to(y.type, r.alpha);
     r.beta = gsp_round_to(y.type, r.beta);
-    int64_t most = r.compensated ? 1 : GSP_MAX_COLUMNS;
+    int64_t most = r.compensated || matrix->packing[op].rounded.data ? 1 : GSP_MAX_COLUMNS;
     for (int64_t j = 0; j < y.cols && y.rows > 0; j += most) {
         int64_t columns = gsp_min(most, y.cols - j);
         GSP_TRY(
@@ -172,9 +177,13 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
 }
 
 gsp_status gsp_spmv(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
-    return spmv((request){matrix, op, false, alpha, beta}, x, y);
+    return spmv((request){matrix, op, false, true, alpha, beta}, x, y);
+}
+
+gsp_status gsp_spmv_unrounded(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
+    return spmv((request){matrix, op, false, false, alpha, beta}, x, y);
 }
 
 gsp_status gsp_spmv_compensated(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {
-    return spmv((request){matrix, op, true, alpha, beta}, x, y);
+    return spmv((request){matrix, op, true, false, alpha, beta}, x, y);
 }

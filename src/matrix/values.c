@@ -37,12 +37,40 @@ bool gsp_matrix_differs(const gsp_matrix *matrix, uint64_t version) {
     return matrix->version != version || matrix->wrapped || matrix->updated_by_graph;
 }
 
-gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status) {
+static gsp_status end_change(gsp_matrix *matrix, int32_t packed_slices, gsp_status status) {
     matrix->version++;
     matrix->updated_by_graph |= matrix->context->backend->is_capturing(matrix->context);
-    if (status == GSP_OK) status = gsp_matrix_repack(matrix);
+    if (status == GSP_OK) status = gsp_matrix_repack(matrix, packed_slices);
     matrix->damaged = status != GSP_OK;
     return status;
+}
+
+gsp_status gsp_matrix_changed(gsp_matrix *matrix, gsp_status status) {
+    return end_change(matrix, 0, status);
+}
+
+static bool takes_stages(const gsp_matrix *matrix, gsp_dense values) {
+    const gsp_packing *packing = &matrix->packing[GSP_NORMAL];
+    return packing->layout && packing->layout->early_stages > 0 && !packing->rounded.data &&
+           values.memory == GSP_HOST && gsp_view_is_contiguous(values) &&
+           !matrix->context->backend->is_capturing(matrix->context);
+}
+
+/* Packs all but the last stage. */
+static gsp_status send_in_stages(gsp_matrix *matrix, gsp_dense values, gsp_update_stage *done) {
+    const gsp_layout *layout = matrix->packing[GSP_NORMAL].layout;
+    size_t element = gsp_type_bytes(values.type);
+    for (int32_t n = 0; n <= layout->early_stages; n++) {
+        gsp_update_stage next =
+            n < layout->early_stages ? layout->stage[n] : (gsp_update_stage){done->slices, values.rows};
+        size_t start = (size_t)done->values * element, bytes = (size_t)next.values * element - start;
+        gsp_transfer part = {
+            (char *)matrix->values.data + start, (const char *)values.data + start, bytes, 1, bytes, bytes};
+        GSP_TRY(matrix->context->backend->copy_beside(matrix->context, &part, n == 0));
+        GSP_TRY(gsp_matrix_repack_slices(matrix, GSP_NORMAL, done->slices, next.slices));
+        *done = next;
+    }
+    return GSP_OK;
 }
 
 static gsp_status update(gsp_matrix *matrix, gsp_dense values, bool may_wait) {
@@ -55,12 +83,14 @@ static gsp_status update(gsp_matrix *matrix, gsp_dense values, bool may_wait) {
     GSP_REQUIRE(context, !gsp_views_overlap(values, matrix->values), "values overlaps the matrix's own values");
     bool waits = may_wait && values.memory == GSP_HOST;
     if (waits) GSP_TRY(gsp_check_may_wait(context));
-    gsp_status status = gsp_view_copy(context, values, matrix->values);
-    if (status == GSP_ERROR_MEMORY || status == GSP_ERROR_STATE)
+    gsp_update_stage done = {0};
+    gsp_status status = takes_stages(matrix, values) ? send_in_stages(matrix, values, &done)
+                                                     : gsp_view_copy(context, values, matrix->values);
+    if ((status == GSP_ERROR_MEMORY || status == GSP_ERROR_STATE) && done.values == 0)
         return status; /* for want of staging, so before any write */
     /* Before the repacking, which the caller need not wait for. */
     if (waits && status == GSP_OK) status = context->backend->wait(context);
-    return gsp_matrix_changed(matrix, status);
+    return end_change(matrix, done.slices, status);
 }
 
 gsp_status gsp_matrix_update(gsp_matrix *matrix, gsp_dense values) {

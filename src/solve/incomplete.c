@@ -46,7 +46,8 @@ static gsp_status repack(const gsp_preconditioner *p, const part *to, gsp_type t
     gsp_pack_source source = {.type = type,
                               .rows = to->layout.rows,
                               .blocks = blocks,
-                              .other_values = ((const incomplete *)p->state)->factoring.factors.own};
+                              .other_values = ((const incomplete *)p->state)->factoring.factors.own,
+                              .end_slice = to->packed.slices.count};
     return to->is_packed ? p->pool.context->backend->repack(p->pool.context, &to->packed, &source) : GSP_OK;
 }
 
@@ -141,7 +142,7 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
     gsp_triangles triangles;
     GSP_TRY(gsp_graph_fetch(host, p->matrix, GSP_NORMAL, &graph));
     GSP_TRY(gsp_find_ordering(host, context, &graph.rows, block,
-                              block > GSP_MAX_PACKED_BLOCK ? 1 : gsp_packed_lanes(context, type, block), &ordering));
+                              block > GSP_MAX_PACKED_BLOCK ? 1 : gsp_packed_lanes(context, type), &ordering));
     GSP_TRY(gsp_split_triangles(host, &graph.rows, &ordering, p->options.kind, &triangles));
     if (!p->options.kind && !triangles.changes_blocks) p->info.kind = GSP_PRECONDITION_DILU;
     s->factoring = (gsp_factoring){.factors = {.type = type, .block = block, .lanes = ordering.lanes},

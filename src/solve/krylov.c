@@ -61,9 +61,9 @@ void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y) {
     if (s->options.apply_operator)
         call(k, "apply_operator", s->options.apply_operator, x, y);
     else if (gsp_krylov_is_working(k))
-        gsp_krylov_note(k, k->reordered
-                               ? gsp_incomplete_multiply(s->preconditioner, x, y)
-                               : gsp_spmv(s->matrix, GSP_NORMAL, 1, gsp_krylov_view(k, x), 0, gsp_krylov_view(k, y)));
+        gsp_krylov_note(k, k->reordered ? gsp_incomplete_multiply(s->preconditioner, x, y)
+                                        : gsp_spmv_unrounded(s->matrix, GSP_NORMAL, 1, gsp_krylov_view(k, x), 0,
+                                                             gsp_krylov_view(k, y)));
     subtract_wells(k, x, y);
 }
 
@@ -74,7 +74,7 @@ static gsp_status subtract_from_product(gsp_matrix *matrix, gsp_dense x, gsp_den
     };
     bool exactly = x.type == GSP_FLOAT || matrix->values.rows * matrix->values.cols <= FEW_VALUES;
     GSP_TRY(gsp_view_copy(matrix->context, b, y));
-    return (exactly ? gsp_spmv_compensated : gsp_spmv)(matrix, GSP_NORMAL, 1, x, -1, y);
+    return (exactly ? gsp_spmv_compensated : gsp_spmv_unrounded)(matrix, GSP_NORMAL, 1, x, -1, y);
 }
 
 void gsp_krylov_defect(gsp_krylov *k, gsp_dense x, gsp_dense b, void *y) {

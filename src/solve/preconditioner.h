@@ -2,10 +2,10 @@
 #ifndef GSP_SOLVE_PRECONDITIONER_H
 #define GSP_SOLVE_PRECONDITIONER_H
 
+#include "dense/vectors.h"
 #include "gpusparse/solver.h"
 #include "matrix/matrix.h"
 #include "solve/findings.h"
-#include "solve/vectors.h"
 
 typedef struct gsp_preconditioner_table {
     size_t state_bytes;

@@ -14,6 +14,7 @@ CORES = len(os.sched_getaffinity(0))
 COUNTS = {"instructions": [6], "requests": [7], "bytes": [8, 9]}  # columns of a kernel's line in amdsim's trace
 
 Results = dict[str, dict[str, float]]  # by library, then by variant
+Steps = dict[str, Counter[str]]  # by variant, then by count
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ def best_of(commands: Sequence[Command], rounds: int) -> Results:
     return best
 
 
-def count_work(simulator: Path, words: Sequence[str | Path]) -> dict[str, Counter[str]]:
+def count_work(simulator: Path, words: Sequence[str | Path]) -> Steps:
     """Runs a program on the simulated GPU, and adds up the trace by variant."""
-    steps: dict[str, Counter[str]] = defaultdict(Counter)
+    steps: Steps = defaultdict(Counter)
     step = steps["other"]
     with tempfile.NamedTemporaryFile("r") as trace:
         run(Command([simulator, *words], {"AMDSIM_TRACE": trace.name}))
@@ -70,6 +71,7 @@ def count_work(simulator: Path, words: Sequence[str | Path]) -> dict[str, Counte
             elif fields[0] == "kernel":
                 step.update({name: sum(int(fields[column]) for column in columns) for name, columns in COUNTS.items()})
                 step["launches"] += 1
+                step["stack"] += int(fields[5])
             elif fields[0] in ("fill", "copy_d2d"):
                 step.update({"launches": 1, "moved": int(fields[1]) * (1 if fields[0] == "fill" else 2)})
             elif fields[0] == "wait":

@@ -55,4 +55,5 @@ int main(int argc, char **argv) {
     if (argc == 4) problem.rhs = make_rhs(context, argv[3], info.rows);
     bench_save(&problem, argv[2]);
     bench_report("problem", "values", problem.csr.count);
+    bench_report("problem", "declares blocks", problem.declares_blocks);
 }

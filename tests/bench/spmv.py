@@ -6,22 +6,24 @@ With --simulator it compares counts of work with rocSPARSE's instead of times.
 
 import argparse
 import tempfile
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import CORES, COUNTS, Command, Results, any_vendor, best_of, count_work, microseconds, print_table, run
+from measure import CORES, COUNTS, Command, Results, Steps, any_vendor, best_of, count_work, microseconds
+from measure import print_table, run
 
 GENERATED = [
     "stencil:5:1700", "stencil:7:128", "stencil:27:80",
     "grid:2:90", "grid:3:70", "grid:4:58", "grid:5:50", "grid:6:44", "grid:7:40", "grid:8:36",
     "powerlaw:1500000",
 ]
+SIMULATED = ["stencil:5:300", "stencil:7:48", "stencil:27:32", "grid:3:20", "mesh:1:500000"]
 
 
-def find_sources(data: Path) -> list[str]:
-    files = sorted(data.glob("reservoir/*.mtx*")) + sorted(data.glob("collection/*.mtx*"))
-    return [str(file) for file in files if "_b." not in file.name] + GENERATED
+def find_sources(data: Path, simulated: bool) -> list[str]:
+    files = sorted(data.glob("reservoir/*.mtx*")) + ([] if simulated else sorted(data.glob("collection/*.mtx*")))
+    return [str(file) for file in files if "_b." not in file.name] + (SIMULATED if simulated else GENERATED)
 
 
 def name_of(source: str) -> str:
@@ -43,38 +45,71 @@ def peer_commands(programs: Path, device: str) -> list[Command]:
     return [command for command in commands if Path(command.words[0]).exists()]
 
 
-def print_times(results: dict[str, Results]) -> None:
+def peer_times(result: Results) -> dict[str, float]:
+    return {f"{library} {variant}": time for library, variants in result.items() for variant, time in variants.items()
+            if library not in ("gpusparse", "floor", "problem")}
+
+
+def print_with_means(header: Sequence[str], rows: Sequence[Sequence[str | float]]) -> None:
+    """The cells that are numbers are ratios."""
+    means = [f"{geometric_mean(map(float, column)):.2f}" if isinstance(column[0], float) else ""
+             for column in zip(*rows)]
+    text = [[f"{cell:.2f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    print_table(header, [*text, ["geometric mean", *means[1:]]])
+
+
+def print_times(results: dict[str, Results], on_gpu: bool) -> None:
+    """Times are in microseconds, and the costs of optimising and repacking in plain products."""
     peers = sorted({library for result in results.values() for library in result} - {"gpusparse", "floor", "problem"})
-    rows, ratios = [], {}
+    rows: list[list[str | float]] = []
     for name, result in results.items():
-        ours = result["gpusparse"]
-        best, variant = min((time, f"{peer} {variant}") for peer in peers for variant, time in result[peer].items())
-        ratios[name] = best / ours["optimized"]
-        rows.append(
-            [name, f"{result['problem']['values']:,.0f}"]
-            + [microseconds(min(result[library].values())) for library in peers + ["floor"]]
-            + [microseconds(ours["plain"]), microseconds(ours["optimized"]), f"{ratios[name]:.2f}"]
-            + [f"{ours[step] / ours['plain']:.1f}" for step in ("optimize", "repack")]
-            + [f"{ours['memory']:.2f}", variant]
-        )
-    columns = ["Read", "Plain", "Optimised", "Ratio", "Optimising", "Repacking", "Memory", "Best peer"]
-    print_table(["Matrix", "Values", *peers, *columns], rows)
-    print(f"Times in microseconds. Geometric mean of the ratios: {geometric_mean(ratios.values()):.2f}")
+        ours, theirs = result["gpusparse"], peer_times(result)
+        best, floor = min(theirs.values()), min(result["floor"].values())
+        rows.append([name, f"{result['problem']['values']:,.0f}",
+                     *(microseconds(min(result[library].values())) for library in peers),
+                     *map(microseconds, (floor, ours["plain"], ours["optimized"])),
+                     best / ours["optimized"], best / floor, best / ours["float values"],
+                     *(f"{ours[step] / ours['plain']:.1f}" for step in ("optimize", "repack")), f"{ours['memory']:.2f}"])
+        if on_gpu:
+            given = "bsr" if result["problem"]["declares blocks"] else "csr"
+            rows[-1] += [min(time for variant, time in theirs.items() if given in variant) / ours["optimized"],
+                         ours["link"] / ours["update"], ours["link"] / ours["pageable update"]]
+    columns = ["Floor", "Plain", "Optimised", "Ratio", "At the floor", "Float values", "Optimising", "Repacking",
+               "Memory", *(["Ratio, same format", "Update over link", "From pageable"] if on_gpu else [])]
+    print_with_means(["Matrix", "Values", *peers, *columns], rows)
 
 
-def print_counts(counts: dict[str, dict[str, Counter[str]]]) -> None:
-    rows = []
-    for name, steps in counts.items():
-        plain = steps["plain"]
-        rows.append(
-            [name]
-            + [f"{plain[count] / steps['optimized'][count]:.2f}" for count in COUNTS]
-            + [" / ".join(f"{steps[step][c] / plain[c]:.1f}" for c in COUNTS) for step in ("optimize", "repack")]
-            + [f"{steps['update']['sent']:,}"]
-        )
-    means = [geometric_mean(s["plain"][count] / s["optimized"][count] for s in counts.values()) for count in COUNTS]
-    rows.append(["geometric mean"] + [f"{mean:.2f}" for mean in means] + ["", "", ""])
-    print_table(["Matrix", "Instructions", "Requests", "Bytes", "Optimising", "Repacking", "Update sends"], rows)
+def print_counts(counts: dict[str, tuple[Steps, Steps]]) -> None:
+    """Each ratio is against the algorithm of rocSPARSE that does best by that count."""
+    rows: list[list[str | float]] = []
+    for name, (ours, vendor) in counts.items():
+        best = {count: min(steps[count] for variant, steps in vendor.items() if variant.startswith(("csr", "bsr")))
+                for count in COUNTS}
+        product = ours["optimized"]
+        rows.append([name, *(best[count] / product[count] for count in COUNTS),
+                     best["bytes"] / ours["float values"]["bytes"], str(product["launches"]), str(product["stack"]),
+                     *(" / ".join(f"{ours[step][c] / ours['plain'][c]:.1f}" for c in COUNTS)
+                       for step in ("optimize", "repack")),
+                     f"{ours['update']['sent']:,}"])
+    print_with_means(["Matrix", "Instructions", "Requests", "Bytes", "Bytes, float values", "Launches", "Stack",
+                      "Optimising", "Repacking", "Update sends"], rows)
+
+
+def draw_chart(results: dict[str, Results], path: Path) -> None:
+    from matplotlib.figure import Figure  # type: ignore[import]
+    figure = Figure(figsize=(10, 4.5), layout="constrained")
+    axes = figure.subplots()
+    best = [min(peer_times(result).values()) for result in results.values()]
+    ratios = [[peer / result[library][variant] for peer, result in zip(best, results.values())]
+              for library, variant in (("gpusparse", "optimized"), ("gpusparse", "float values"), ("floor", "read"))]
+    axes.bar(list(results), ratios[0], label="optimised")
+    axes.plot(ratios[1], "o", color="tab:orange", label="with float values")
+    axes.plot(ratios[2], "k_", markersize=12, label="only reading every value, x and y")
+    axes.axhline(1, color="grey")
+    axes.set(ylabel="speed over the best peer's", ylim=(0, 5))
+    axes.tick_params("x", labelrotation=90)
+    axes.legend()
+    figure.savefig(path, dpi=90)
 
 
 def main() -> None:
@@ -85,23 +120,27 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--rounds", type=int, default=3, help="how often each program runs, in turn")
     parser.add_argument("--simulator", type=Path, help="the amdsim command")
+    parser.add_argument("--chart", type=Path, help="also draw the ratios into this picture")
     options = parser.parse_args()
     programs = options.programs.resolve()
     times, counts = {}, {}
     with tempfile.TemporaryDirectory() as folder:
         problem = Path(folder, "problem")
-        for source in options.sources or find_sources(options.data):
+        for source in options.sources or find_sources(options.data, options.simulator is not None):
             size = run(Command([programs / "bench_problem", source, problem]))
             ours = [programs / "spmv_gpusparse", problem]
             if options.simulator:
-                counts[name_of(source)] = count_work(options.simulator, [*ours, "hip"])
+                counts[name_of(source)] = (count_work(options.simulator, [*ours, "hip"]),
+                                           count_work(options.simulator, [programs / "spmv_hip", problem]))
             else:
                 peers = [peer.with_arguments(problem) for peer in peer_commands(programs, options.device)]
                 times[name_of(source)] = size | best_of([Command([*ours, options.device]), *peers], options.rounds)
     if options.simulator:
         print_counts(counts)
     else:
-        print_times(times)
+        print_times(times, not options.device.startswith("cpu"))
+    if options.chart:
+        draw_chart(times, options.chart)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@
 typedef struct {
     gsp_context *context;
     gsp_matrix *matrix;
-    gsp_dense x, y, values;
+    gsp_dense x, y, values, copy;
 } state;
 
 static void multiply(void *user) {
@@ -27,6 +27,11 @@ static void repack(void *user) {
 static void update(void *user) {
     const state *s = user;
     must(gsp_matrix_update(s->matrix, s->values));
+}
+
+static void send(void *user) {
+    const state *s = user;
+    must(gsp_dense_copy(s->context, s->values, s->copy));
 }
 
 static void optimize(void *user) {
@@ -65,7 +70,6 @@ int main(int argc, char **argv) {
     if (strncmp(argv[2], "cpu", 3) != 0) { /* on the CPU we get the same vectors as the peers */
         s.x = upload_vector(s.context, p.x, p.csr.cols);
         s.y = upload_vector(s.context, p.y, p.csr.rows);
-        must(gsp_dense_pin(s.context, &s.values));
     }
     s.matrix = upload(s.context, m);
     multiply(&s);
@@ -73,10 +77,23 @@ int main(int argc, char **argv) {
     check(&p, &s);
     measure("optimize", optimize, &s);
     measure("repack", repack, &s);
-    measure("update", update, &s);
+    if (strncmp(argv[2], "cpu", 3) != 0) {
+        measure("pageable update", update, &s);
+        must(gsp_dense_pin(s.context, &s.values));
+        measure("update", update, &s);
+        s.copy = upload_vector(s.context, m->values, value_count(m));
+        measure("link", send, &s);
+    }
     measure("optimized", multiply, &s);
     check(&p, &s);
     gsp_matrix_info info;
     must(gsp_matrix_get_info(s.matrix, &info));
     bench_report("gpusparse", "memory", (double)info.total_bytes / (double)info.descriptor_bytes);
+
+    must(gsp_matrix_optimize(s.matrix, GSP_OPTIMIZE_FLOAT_VALUES));
+    measure("float values", multiply, &s);
+    must(gsp_matrix_get_info(s.matrix, &info));
+    for (int64_t k = 0; k < p.csr.count && info.rounded[GSP_NORMAL]; k++)
+        p.csr.values[k] = (float)p.csr.values[k];
+    check(&p, &s);
 }

@@ -119,9 +119,8 @@ int main(int argc, char **argv) {
     s.device = {to_device(m), to_device(s.host.bsr), false, to_device(s.host.x, m.cols), to_device(s.host.y, m.rows),
                 nullptr};
     measure_vendor(s);
-    size_t half = m.count / 2; /* a copy moves them twice */
-    double *copy = to_device<double>(nullptr, half);
-    measure_call("floor", "read the values", [&] {
-        must(GPU(MemcpyAsync)(copy, s.device.csr.values, half * sizeof *copy, GPU(MemcpyDeviceToDevice)));
-    });
+    size_t half = (size_t{0} + m.count + m.rows + m.cols) / 2; /* a copy moves them twice */
+    double *copy = to_device<double>(nullptr, 2 * half);
+    measure_call("floor", "read",
+                 [&] { must(GPU(MemcpyAsync)(copy, copy + half, half * sizeof *copy, GPU(MemcpyDeviceToDevice))); });
 }

@@ -193,6 +193,53 @@ static void a_long_gzipped_file_in_reverse_order(void **state) {
     FAILS(gsp_matrix_read(context, path, NULL, &matrix), GSP_ERROR_FILE, "cut off");
 }
 
+/* Threads parse apart, so each fault is planted far from the start, with another behind it. */
+static void the_first_fault_of_a_long_file_is_the_one_reported(void **state) {
+    enum {
+        N = 150000
+    };
+    static const struct {
+        int declared;
+        const char *line, *ending, *message;
+    } cases[] = {
+        {N, "2 1 x", "\n", ":100003: the value is \"x\""},
+        {N, "1 2 1", "\r\n", ":100003: entries lie on both sides"},
+        {100000, "2 1 1", "\r", ":100003: more entries than the 100000"},
+    };
+    for (int64_t i = 0; i < COUNT(cases); i++) {
+        char *text = NEW(char, 16L * N), *end = text;
+        end += sprintf(end, "%%%%MatrixMarket matrix coordinate real symmetric\n2 2 %d\n", cases[i].declared);
+        for (int k = 0; k < N; k++)
+            end += sprintf(end, "%s%s",
+                           k == 0        ? "2 1 1"
+                           : k == 100000 ? cases[i].line
+                           : k == 120000 ? "?"
+                                         : "1 1 0.25",
+                           cases[i].ending);
+        gsp_matrix *matrix;
+        FAILS(gsp_matrix_read(context, file_of_bytes(text, (size_t)(end - text)), NULL, &matrix), GSP_ERROR_SYNTAX,
+              cases[i].message);
+    }
+}
+
+static void long_comments_may_lie_between_the_shortest_lines(void **state) {
+    enum {
+        N = 500000,
+        COMMENT = (1 << 20) - 1
+    };
+    char *text = NEW(char, 2L * N + 3L * COMMENT + 100), *end = text;
+    end += sprintf(end, "%%%%MatrixMarket vector array integer general\n%d\n", N);
+    for (int k = 0; k < N; k++) {
+        if (k % 200000 == 0) end = stpcpy((char *)memset(end, '%', COMMENT) + COMMENT, "\r\n");
+        end += sprintf(end, "%d\n", k % 10);
+    }
+    gsp_dense vector;
+    OK(gsp_dense_read(context, file_of_bytes(text, (size_t)(end - text)), NULL, GSP_HOST, &vector));
+    for (int k = 0; k < N; k++)
+        assert_true(((const double *)vector.data)[k] == k % 10);
+    gsp_dense_destroy(&vector);
+}
+
 static void check_verdict(char *line) {
     char name[256];
     snprintf(name, sizeof name, "format/%s", strsep(&line, "\t"));
@@ -235,6 +282,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(numbers_round_as_the_c_library_does),
         cmocka_unit_test(the_format_follows_the_file_and_the_options),
         cmocka_unit_test(a_long_gzipped_file_in_reverse_order),
+        cmocka_unit_test(the_first_fault_of_a_long_file_is_the_one_reported),
+        cmocka_unit_test(long_comments_may_lie_between_the_shortest_lines),
         cmocka_unit_test(public_test_files_get_their_verdicts),
     };
     return RUN_TESTS(tests);

@@ -36,6 +36,30 @@ static void every_format_reads_back(void **state) {
     }
 }
 
+static void numbers_are_spelt_as_printf_does(void **state) {
+    enum {
+        NUMBERS = 20000
+    };
+    double *values = NEW(double, NUMBERS);
+    for (int i = 0; i < NUMBERS; i++) {
+        char brief[32];
+        int power = (int)(i % 4 ? random_below(40) - 20 : random_below(600) - 300);
+        snprintf(brief, sizeof brief, "%.*fe%d", (int)random_below(15), 10 * random_value(), power);
+        values[i] = strtod(brief, NULL) / (i % 2 ? 3 : 1);
+    }
+    OK(gsp_dense_write(context, gsp_host_vector(values, NUMBERS), scratch_path("spelt.mtx")));
+    FILE *file = fopen(scratch_path("spelt.mtx"), "r");
+    char line[64], expected[64];
+    assert_true(file && fgets(line, sizeof line, file) && fgets(line, sizeof line, file));
+    for (int i = 0; i < NUMBERS; i++) {
+        snprintf(expected, sizeof expected, "%.15g\n", values[i]);
+        if (strtod(expected, NULL) != values[i]) snprintf(expected, sizeof expected, "%.17g\n", values[i]);
+        assert_true(fgets(line, sizeof line, file) && strtod(line, NULL) == values[i]);
+        if (fabs(values[i]) < 1e9 || fabs(values[i]) > 1e25) assert_string_equal(line, expected); /* else ties occur */
+    }
+    fclose(file);
+}
+
 static void digits_give_back_the_same_bits(void **state) {
     enum {
         NUMBERS = 5000
@@ -115,11 +139,9 @@ static void links_and_permissions_survive(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_format_reads_back),
-        cmocka_unit_test(digits_give_back_the_same_bits),
-        cmocka_unit_test(the_programs_locale_does_not_matter),
-        cmocka_unit_test(a_failed_write_keeps_the_old_file),
-        cmocka_unit_test(links_and_permissions_survive),
+        cmocka_unit_test(every_format_reads_back),           cmocka_unit_test(numbers_are_spelt_as_printf_does),
+        cmocka_unit_test(digits_give_back_the_same_bits),    cmocka_unit_test(the_programs_locale_does_not_matter),
+        cmocka_unit_test(a_failed_write_keeps_the_old_file), cmocka_unit_test(links_and_permissions_survive),
     };
     return RUN_TESTS(tests);
 }

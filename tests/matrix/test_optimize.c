@@ -113,12 +113,91 @@ static void blocks_hidden_in_scalars_are_found(void **state) {
     }
 }
 
+/* Moves each value by less than rounding to float undoes. */
+static sample beyond_float(const sample *s) {
+    sample finer = *s;
+    finer.values = NEW(double, s->value_count);
+    for (int64_t k = 0; k < s->value_count; k++)
+        finer.values[k] = s->values[k] * (1 + 0x1p-30);
+    return finer;
+}
+
+static void float_values_are_rounded_once_and_summed_in_double(void **state) {
+    const unsigned both = GSP_OPTIMIZE_NORMAL | GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE;
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        seed_random(seed);
+        int32_t block = seed < 24 ? 1 + (int32_t)seed % 8 : 1 + (int32_t)seed % 2;
+        sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 70, seed < 24 ? 80 : 70000, block,
+                                  (row_shape)(seed % SHAPE_COUNT), seed % 5 != 0),
+               finer = beyond_float(&s);
+        gsp_matrix *matrix = upload(&finer);
+        OK(gsp_matrix_optimize(matrix, both | GSP_OPTIMIZE_FLOAT_VALUES));
+        assert_true(info_of(matrix).rounded[GSP_NORMAL] && info_of(matrix).rounded[GSP_TRANSPOSE]);
+        check_product(matrix, &s, GSP_NORMAL, 1, 0);
+        randomize_values(&s);
+        finer = beyond_float(&s);
+        OK(gsp_matrix_update(matrix, values_view(&finer, GSP_HOST)));
+        check_product(matrix, &s, GSP_NORMAL, 2, -1);
+        check_product(matrix, &s, GSP_TRANSPOSE, 2, -1);
+        SAME(download_sample(matrix).values, finer.values, s.value_count);
+        OK(gsp_matrix_optimize(matrix, both));
+        assert_false(info_of(matrix).rounded[GSP_NORMAL]);
+        check_product(matrix, &finer, GSP_NORMAL, 1, 0);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+static void float_values_keep_an_infinity_from_rows_that_do_not_meet_it(void **state) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        seed_random(seed);
+        sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 90, 400, 1 + (int32_t)seed % 2,
+                                  (row_shape)(seed % SHAPE_COUNT), true);
+        round_values(&s);
+        gsp_matrix *matrix = upload(&s);
+        OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE | GSP_OPTIMIZE_FLOAT_VALUES));
+        double *x = random_integers(s.cols), *old_y = random_integers(s.rows), *dense = dense_of(&s, GSP_NORMAL);
+        double *expected = reference_product(s.rows, 1, s.cols, 1, dense, x, 1, old_y);
+        int64_t col = (int64_t)s.col[s.count / 2] * s.block;
+        x[col] = INFINITY;
+        gsp_dense y = to_device(old_y, s.rows, GSP_DOUBLE);
+        OK(gsp_spmv(matrix, GSP_NORMAL, 1, to_device(x, s.cols, GSP_DOUBLE), 1, y));
+        for (int64_t i = 0; i < s.rows; i++)
+            if (dense[i + col * s.rows] != 0) expected[i] = dense[i + col * s.rows] * INFINITY;
+        SAME(from_view(y), expected, s.rows);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+static void a_solve_does_not_use_float_values(void **state) {
+    enum {
+        ROWS = 3000
+    };
+    int32_t *ptr = NEW(int32_t, ROWS + 1);
+    double *values = NEW(double, ROWS);
+    for (int32_t i = 0; i < ROWS; i++)
+        ptr[i + 1] = i + 1, values[i] = 1 + 0x1p-30;
+    sample s = {GSP_FORMAT_CSR, GSP_DOUBLE, ROWS, ROWS, ROWS, ROWS, 1, .ptr = ptr, .col = ptr, .values = values};
+    gsp_matrix *matrix = upload(&s);
+    gsp_solver *solver;
+    gsp_dense x = to_device(NEW(double, ROWS), ROWS, GSP_DOUBLE);
+    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE | GSP_OPTIMIZE_FLOAT_VALUES));
+    OK(gsp_solver_create(
+        matrix, &(gsp_solver_options){.tolerance = 1e-14, .preconditioner.kind = GSP_PRECONDITION_NONE}, &solver));
+    OK(gsp_solve(solver, to_device(values, ROWS, GSP_DOUBLE), x, NULL));
+    CLOSE(from_view(x), (double[]){1}, 1, 1e-13);
+    gsp_solver_destroy(solver);
+    gsp_matrix_destroy(matrix);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_are_reported),
         cmocka_unit_test(memory_stays_within_its_bounds),
         cmocka_unit_test(the_transposed_map_is_built_once_and_reported),
         cmocka_unit_test(blocks_hidden_in_scalars_are_found),
+        cmocka_unit_test(float_values_are_rounded_once_and_summed_in_double),
+        cmocka_unit_test(float_values_keep_an_infinity_from_rows_that_do_not_meet_it),
+        cmocka_unit_test(a_solve_does_not_use_float_values),
     };
     return RUN_TESTS(tests);
 }

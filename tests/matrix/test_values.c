@@ -69,6 +69,28 @@ static void an_update_from_the_own_array_refreshes_the_packed_copy(void **state)
     gsp_matrix_destroy(matrix);
 }
 
+/* A GPU packs the first rows while the last are on their way, and takes pageable memory through pinned buffers. */
+static void a_large_update_from_the_host_is_whole(void **state) {
+    for (int hidden = 0; hidden < 2; hidden++) {
+        sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 17000, 17000, 4, SHAPE_STENCIL, true);
+        assert_true(s.value_count > 1 << 20);
+        gsp_matrix *blocked = upload(&s), *matrix;
+        OK(gsp_matrix_convert(blocked, &(gsp_conversion){.format = hidden ? GSP_FORMAT_CSR : GSP_FORMAT_BSR}, &matrix));
+        s = download_sample(matrix);
+        OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+        assert_int_equal(info_of(matrix).packed_block_size[GSP_NORMAL], 4);
+        randomize_values(&s);
+        gsp_dense values = values_view(&s, GSP_HOST);
+        if (hidden) OK(gsp_dense_pin(context, &values));
+        OK(gsp_matrix_update(matrix, values));
+        memset(values.data, 0xff, (size_t)s.value_count * sizeof(double));
+        check_product(matrix, &s, GSP_NORMAL, 1, 0);
+        if (hidden) gsp_dense_destroy(&values);
+        gsp_matrix_destroy(matrix);
+        gsp_matrix_destroy(blocked);
+    }
+}
+
 static void a_shared_pattern_has_independent_values(void **state) {
     for (uint64_t seed = 0; seed < 40; seed++) {
         seed_random(seed);
@@ -99,6 +121,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_refused_update_keeps_the_old_values),
         cmocka_unit_test(pinned_values_can_be_reused_at_once),
         cmocka_unit_test(an_update_from_the_own_array_refreshes_the_packed_copy),
+        cmocka_unit_test(a_large_update_from_the_host_is_whole),
         cmocka_unit_test(a_shared_pattern_has_independent_values),
     };
     return RUN_TESTS(tests);

@@ -199,7 +199,8 @@ static void ranks_solve_and_fail_together(void **state) {
             memcpy(r[i].b, random_vector(OWNED), OWNED * sizeof(double));
             r[i].b[OWNED] = 1e9; /* a ghost, which counts in no sum */
         }
-        assert_int_equal(pthread_barrier_init(&barrier, NULL, 2) || pthread_create(&thread, NULL, run_rank, &r[1]), 0);
+        assert_int_equal(pthread_barrier_init(&barrier, NULL, 2), 0);
+        assert_int_equal(pthread_create(&thread, NULL, run_rank, &r[1]), 0);
         run_rank(&r[0]);
         assert_int_equal(pthread_join(thread, NULL) || pthread_barrier_destroy(&barrier), 0);
         fault f = r[1].fault;

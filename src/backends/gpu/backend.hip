@@ -81,6 +81,7 @@ gsp_backend make_table() {
     table.unpin = unpin;
     table.check_pointer = check_pointer;
     table.copy = copy;
+    table.copy_beside = copy_beside;
     table.fill = fill;
     table.run = run;
     table.scan = scan;

@@ -128,16 +128,27 @@ gsp_status open_context(gsp_context *context, const char *selector) {
     GSP_TRY(check(nullptr, device.error, "selecting the device"));
     GSP_TRY(gsp_host_allocate(nullptr, 1, sizeof(gpu_state), &context->state));
     state_of(context).reads_pageable_memory = pageable != 0;
-    return check(nullptr, GPU(EventCreateWithFlags)(&state_of(context).handover, GPU(EventDisableTiming)),
-                 "opening the device");
+    for (event_t &event : state_of(context).events)
+        GSP_TRY(check(nullptr, GPU(EventCreateWithFlags)(&event, GPU(EventDisableTiming)), "opening the device"));
+    return GSP_OK;
 }
 
 void close_context(gsp_context *context) {
     if (!context->state) return;
     on_device device(context);
-    close_vendor(state_of(context).vendor);
-    if (state_of(context).handover) (void)GPU(EventDestroy)(state_of(context).handover);
+    gpu_state &state = state_of(context);
+    close_vendor(state.vendor);
+    if (state.stages) drain(context), release(context, GSP_HOST, state.stages);
+    if (state.beside) (void)GPU(StreamDestroy)(state.beside);
+    for (event_t event : state.events)
+        if (event) (void)GPU(EventDestroy)(event);
     free(context->state);
+}
+
+gsp_status order_streams(gsp_context *context, stream_t earlier, stream_t later) {
+    event_t handover = state_of(context).events[HANDOVER];
+    GSP_TRY(check(context, GPU(EventRecord)(handover, earlier), "leaving the old stream"));
+    return check(context, GPU(StreamWaitEvent)(later, handover, 0), "joining the new stream");
 }
 
 gsp_status set_stream(gsp_context *context, void *stream) {
@@ -147,8 +158,7 @@ gsp_status set_stream(gsp_context *context, void *stream) {
     if (captures(from) != captures(to))
         return GSP_FAIL(context, GSP_ERROR_STATE,
                         "only one of the two streams is capturing: set the stream before the capture begins");
-    GSP_TRY(check(context, GPU(EventRecord)(state_of(context).handover, from), "leaving the old stream"));
-    return check(context, GPU(StreamWaitEvent)(to, state_of(context).handover, 0), "joining the new stream");
+    return order_streams(context, from, to);
 }
 
 gsp_status wait_for_stream(gsp_context *context) {

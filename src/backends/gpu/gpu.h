@@ -8,8 +8,20 @@
 
 namespace GSP_GPU {
 
+using event_t = GPU(Event_t);
+
+enum {
+    HANDOVER, /* orders one stream after another */
+    FIRST_STAGE_EMPTIED,
+    SECOND_STAGE_EMPTIED,
+    EVENTS
+};
+
 struct gpu_state {
-    GPU(Event_t) handover; /* orders a new stream after the old one */
+    event_t events[EVENTS];
+    stream_t beside; /* this and the stages are made by the first copy that needs them */
+    void *stages;
+    size_t next_stage;
     bool reads_pageable_memory;
     struct vendor_session *vendor; /* made by the first product that needs it */
 };
@@ -51,19 +63,33 @@ gsp_status count_devices(int *count);
 gsp_status describe_device(int index, gsp_device_info *info);
 gsp_status open_context(gsp_context *context, const char *selector);
 void close_context(gsp_context *context);
+gsp_status order_streams(gsp_context *context, stream_t earlier, stream_t later);
 gsp_status set_stream(gsp_context *context, void *stream);
 gsp_status wait_for_stream(gsp_context *context);
 void drain(gsp_context *context);
 bool is_capturing(gsp_context *context);
 
 /* memory.hip */
+struct location {
+    enum {
+        pageable,
+        host_and_device,
+        device
+    } kind;
+    int owner;
+};
+
+location locate(const void *data);
 gsp_status allocate(gsp_context *context, gsp_memory memory, size_t bytes, void **data);
 void release(gsp_context *context, gsp_memory memory, void *data);
 gsp_status pin(gsp_context *context, void *data, size_t bytes);
 void unpin(gsp_context *context, void *data);
 gsp_status check_pointer(gsp_context *context, const void *data, gsp_memory memory, const char *name);
-gsp_status copy(gsp_context *context, const gsp_transfer *transfer);
 gsp_status fill(gsp_context *context, void *data, int byte, size_t bytes);
+
+/* transfer.hip */
+gsp_status copy(gsp_context *context, const gsp_transfer *transfer);
+gsp_status copy_beside(gsp_context *context, const gsp_transfer *transfer, bool is_first);
 
 /* primitives.hip */
 gsp_status scan(gsp_context *context, int32_t *data, int64_t count);

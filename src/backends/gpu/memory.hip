@@ -6,15 +6,6 @@
 namespace GSP_GPU {
 namespace {
 
-struct location {
-    enum {
-        pageable,
-        host_and_device,
-        device
-    } kind;
-    int owner;
-};
-
 #ifdef GSP_FOR_CUDA
 using attributes_t = cudaPointerAttributes;
 
@@ -49,6 +40,8 @@ bool is_device_only(const attributes_t &attributes) {
 }
 #endif
 
+} // namespace
+
 location locate(const void *data) {
     attributes_t attributes = {};
     if (GPU(PointerGetAttributes)(&attributes, data) != GPU(Success)) { /* ROCm 5's answer for pageable memory */
@@ -58,8 +51,6 @@ location locate(const void *data) {
     if (is_device_only(attributes)) return {location::device, attributes.device};
     return {attributes.devicePointer == data ? location::host_and_device : location::pageable, 0};
 }
-
-} // namespace
 
 gsp_status allocate(gsp_context *context, gsp_memory memory, size_t bytes, void **data) {
     on_device device(context);
@@ -96,23 +87,6 @@ gsp_status check_pointer(gsp_context *context, const void *data, gsp_memory memo
                 "%s is in host memory, but is given as GSP_DEVICE", name);
     GSP_REQUIRE(context, at.kind != location::device || at.owner == context->info.index,
                 "%s is on device %d, but the context is on device %d", name, at.owner, context->info.index);
-    return GSP_OK;
-}
-
-gsp_status copy(gsp_context *context, const gsp_transfer *t) {
-    on_device device(context);
-    stream_t stream = stream_of(context);
-    if (t->runs > 1 && t->to_pitch <= INT32_MAX && t->from_pitch <= INT32_MAX) /* the runtimes' largest pitch */
-        return check(context,
-                     GPU(Memcpy2DAsync)(t->to, t->to_pitch, t->from, t->from_pitch, t->bytes, t->runs,
-                                        GPU(MemcpyDefault), stream),
-                     "a copy");
-    for (size_t run = 0; run < t->runs; run++)
-        GSP_TRY(check(context,
-                      GPU(MemcpyAsync)(static_cast<char *>(t->to) + run * t->to_pitch,
-                                       static_cast<const char *>(t->from) + run * t->from_pitch, t->bytes,
-                                       GPU(MemcpyDefault), stream),
-                      "a copy"));
     return GSP_OK;
 }
 

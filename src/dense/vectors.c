@@ -1,4 +1,4 @@
-#include "solve/vectors.h"
+#include "dense/vectors.h"
 
 gsp_status gsp_allocate_vector(gsp_pool *pool, gsp_type type, int64_t length, gsp_dense *vector) {
     GSP_TRY(gsp_view_shape(pool->context, type, length, 1, vector));

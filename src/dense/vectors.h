@@ -1,6 +1,6 @@
-/* Device vectors without gaps, as solvers and preconditioners keep them. */
-#ifndef GSP_SOLVE_VECTORS_H
-#define GSP_SOLVE_VECTORS_H
+/* Device vectors without gaps, as the library's objects keep them. */
+#ifndef GSP_DENSE_VECTORS_H
+#define GSP_DENSE_VECTORS_H
 
 #include "dense/operands.h"
 

@@ -30,7 +30,7 @@ target_link_libraries(gsp_common PRIVATE OpenMP::OpenMP_C ZLIB::ZLIB)
 
 
 macro(gsp_add_simd_level level vector_bytes)
-  gsp_add_objects(gsp_${level} kernels/cpu/kernels.c kernels/cpu/solve.c)
+  gsp_add_objects(gsp_${level} kernels/cpu/kernels.c kernels/cpu/patterns.c kernels/cpu/solve.c)
   target_compile_definitions(gsp_${level} PRIVATE GSP_SIMD=${level} GSP_VECTOR_BYTES=${vector_bytes})
   target_compile_options(gsp_${level} PRIVATE ${ARGN} -ffp-contract=fast -fno-math-errno -fopenmp-simd
                          $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>

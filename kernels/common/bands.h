@@ -5,18 +5,12 @@
 
 #include "common/operands.h"
 
-/* What to record of a band's blocks, which are numbered from `first`. Any array may be NULL. */
-typedef struct {
-    int32_t first;
-    int32_t *block_col;
-    int32_t *block_of_entry;
-} gsp_band_record;
-
-/* Merges `height` rows from `top` and returns the number of blocks. `cursor` is scratch for `height` positions. */
+/* Merges `height` rows from `top` and returns the number of blocks, whose columns it lists if there is a `list`.
+ * `cursor` is scratch for `height` positions. */
 GSP_INLINE int32_t gsp_merge_band(const gsp_rows *m, int64_t top, int32_t height, int32_t size, int32_t *cursor,
-                                  const gsp_band_record *record) {
+                                  int32_t *list) {
     const int32_t *ptr = m->ptr + top;
-    int64_t next = INT32_MAX, block = record->first;
+    int64_t next = INT32_MAX, block = 0;
     for (int32_t i = 0; i < height; i++) {
         cursor[i] = ptr[i];
         if (ptr[i] < ptr[i + 1]) next = gsp_min(next, m->index[ptr[i]]);
@@ -24,46 +18,40 @@ GSP_INLINE int32_t gsp_merge_band(const gsp_rows *m, int64_t top, int32_t height
     for (; next != INT32_MAX; block++) {
         int32_t block_col = (int32_t)next / size;
         int64_t left = (int64_t)block_col * size;
-        if (record->block_col) record->block_col[block] = block_col;
+        if (list) list[block] = block_col;
         next = INT32_MAX;
         for (int32_t i = 0; i < height; i++) {
             int32_t k = cursor[i], end = ptr[i + 1];
-            for (; k < end && m->index[k] < left + size; k++)
-                if (record->block_of_entry) record->block_of_entry[k] = (int32_t)block;
+            if (end - k >= size && m->index[k + size - 1] < left + size) k += size; /* a full row of the block */
+            while (k < end && m->index[k] < left + size)
+                k++;
             cursor[i] = k;
             if (k < end) next = gsp_min(next, m->index[k]);
         }
     }
-    return (int32_t)(block - record->first);
-}
-
-GSP_INLINE int32_t gsp_count_band(const gsp_rows *m, int64_t top, int32_t height, int32_t size, int32_t *cursor) {
-    gsp_band_record nothing = {0, NULL, NULL};
-    return gsp_merge_band(m, top, height, size, cursor, &nothing);
+    return (int32_t)block;
 }
 
 typedef struct {
     gsp_rows scalars;
     int32_t size;
     int32_t *cursor; /* scratch, one per scalar row */
-    int32_t *block_ptr;
-    gsp_band_record record;
+    int32_t *block_ptr, *block_col;
 } count_blocks_args, list_blocks_args;
 
 /* Puts the number of a band's blocks in block_ptr. */
 GSP_INLINE void count_blocks(const count_blocks_args *a, int64_t band) {
     int64_t top = band * a->size;
     int32_t height = (int32_t)gsp_min(a->size, a->scalars.rows - top);
-    a->block_ptr[band] = gsp_count_band(&a->scalars, top, height, a->size, a->cursor + top);
+    a->block_ptr[band] = gsp_merge_band(&a->scalars, top, height, a->size, a->cursor + top, NULL);
 }
 
 /* Records a band's blocks, once block_ptr is scanned. */
 GSP_INLINE void list_blocks(const list_blocks_args *a, int64_t band) {
     int64_t top = band * a->size;
-    gsp_band_record record = a->record;
-    record.first = a->block_ptr[band];
+
     gsp_merge_band(&a->scalars, top, (int32_t)gsp_min(a->size, a->scalars.rows - top), a->size, a->cursor + top,
-                   &record);
+                   a->block_col ? a->block_col + a->block_ptr[band] : NULL);
 }
 
 typedef struct {
@@ -89,7 +77,7 @@ GSP_INLINE void sample_blocks(const sample_blocks_args *a, int64_t i) {
     int64_t top = (2 * (i % a->samples) + 1) * (m->rows / size) / (2 * (int64_t)a->samples) * size;
     if (m->ptr[top + size] - m->ptr[top] > longest_sampled) return;
     sample->entries = m->ptr[top + size] - m->ptr[top];
-    sample->blocks = gsp_count_band(m, top, size, size, sample->cursor);
+    sample->blocks = gsp_merge_band(m, top, size, size, sample->cursor, NULL);
 }
 
 #endif

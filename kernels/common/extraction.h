@@ -23,28 +23,51 @@ GSP_INLINE gsp_span gsp_map_span(const gsp_map *map, int64_t t) {
     return span;
 }
 
-/* The coordinates of value e of a batch of blocks. Block s takes its rows from row_list, starting at row_offsets[s];
- * or, without a list, counts them from top + row_offsets[s]. */
+/* Where in a matrix the values to extract are. Without `blocks`, value e is at (row_list[e], col_list[e]), or (e, e).
+ * Otherwise block s takes its rows from row_list, starting at row_offsets[s]; or, without a list, counts them from top
+ * + row_offsets[s]. */
 typedef struct {
     gsp_item_shapes blocks;
     const int32_t *row_list, *col_list;
     int32_t top, left;
-    int32_t *row, *col;
-} list_set_entry_args;
+    bool transposed;
+} gsp_places;
 
-GSP_INLINE void list_set_entry(const list_set_entry_args *a, int64_t e) {
-    int64_t s = 0;
-    for (int64_t end = a->blocks.count; end - s > 1;) {
-        int64_t middle = (s + end) / 2;
-        if (a->blocks.offsets[middle] <= e)
-            s = middle;
+/* Goes through the places in order: (i, j) counts within the lists, and belongs to block s. */
+typedef struct {
+    int64_t s, i, j;
+} gsp_place_walk;
+
+GSP_INLINE gsp_place_walk gsp_walk_places(const gsp_places *p, int64_t e) {
+    gsp_place_walk walk = {0, e, e};
+    if (!p->blocks.shapes) return walk;
+    for (int64_t end = p->blocks.count; end - walk.s > 1;) {
+        int64_t middle = (walk.s + end) / 2;
+        if (p->blocks.offsets[middle] <= e)
+            walk.s = middle;
         else
             end = middle;
     }
-    int32_t within = (int32_t)(e - a->blocks.offsets[s]), rows = a->blocks.shapes[2 * s];
-    int64_t i = a->blocks.row_offsets[s] + within % rows, j = a->blocks.col_offsets[s] + within / rows;
-    a->row[e] = a->row_list ? a->row_list[i] : (int32_t)(a->top + i);
-    a->col[e] = a->col_list ? a->col_list[j] : (int32_t)(a->left + j);
+    int32_t within = (int32_t)(e - p->blocks.offsets[walk.s]), rows = p->blocks.shapes[2 * walk.s];
+    walk.i = p->blocks.row_offsets[walk.s] + within % rows;
+    walk.j = p->blocks.col_offsets[walk.s] + within / rows;
+    return walk;
+}
+
+/* The place of value e, which follows that of the last call. */
+GSP_INLINE void gsp_next_place(const gsp_places *p, gsp_place_walk *walk, int64_t e, int32_t *row, int32_t *col) {
+    const gsp_item_shapes *b = &p->blocks;
+    if (b->shapes && walk->i == b->row_offsets[walk->s + 1]) {
+        for (walk->j++; b->offsets[walk->s + 1] == e;)
+            walk->j = b->col_offsets[++walk->s];
+        walk->i = b->row_offsets[walk->s];
+    }
+    int32_t i = p->row_list ? p->row_list[walk->i] : (int32_t)(p->top + walk->i);
+    int32_t j = p->col_list ? p->col_list[walk->j] : (int32_t)(p->left + walk->j);
+    *row = p->transposed ? j : i;
+    *col = p->transposed ? i : j;
+    walk->i++;
+    walk->j += !b->shapes;
 }
 
 /* count_window_row puts the number of stored entries in row i of a window in ptr[i]. Once that is scanned,
@@ -79,32 +102,55 @@ GSP_INLINE void list_window_row(const list_window_row_args *a, int64_t i) {
     gsp_walk_window_row(a, i, true);
 }
 
-/* count_copies counts how often entry t is stored, and notes whether that is ever not once. map_entry then says where.
- */
+/* For `per_item` places: count_copies counts how often each is stored, and notes whether that is ever more than once.
+ * map_entry says where, and notes whether one is not stored at all. */
 typedef struct {
     gsp_finder finder;
-    const int32_t *row, *col;
+    gsp_places places;
     gsp_map map;
+    int32_t per_item;
     uint32_t *first_absent, *first_repeated;
 } count_copies_args, map_entry_args;
 
-GSP_INLINE void count_copies(const count_copies_args *a, int64_t t) {
-    gsp_span span = gsp_find_span(&a->finder, a->row[t], a->col[t], (int64_t)a->col[t] + 1);
-    a->map.ptr[t] = (int32_t)(span.end - span.begin);
-    if (a->map.ptr[t] != 1) gsp_atomic_min(a->map.ptr[t] ? a->first_repeated : a->first_absent, (uint32_t)t);
+GSP_INLINE void count_copies(const count_copies_args *a, int64_t item) {
+    int64_t t = item * a->per_item, end = gsp_min(t + a->per_item, a->map.count);
+    for (gsp_place_walk walk = gsp_walk_places(&a->places, t); t < end; t++) {
+        int32_t row, col;
+        gsp_next_place(&a->places, &walk, t, &row, &col);
+        gsp_span span = gsp_find_span(&a->finder, row, col, (int64_t)col + 1);
+        a->map.ptr[t] = (int32_t)(span.end - span.begin);
+        if (a->map.ptr[t] > 1) gsp_atomic_min(a->first_repeated, 0);
+    }
 }
 
-GSP_INLINE void map_entry(const map_entry_args *a, int64_t t) {
-    gsp_span span = gsp_find_span(&a->finder, a->row[t], a->col[t], (int64_t)a->col[t] + 1);
-    int64_t first = a->map.ptr ? a->map.ptr[t] : t, count = a->map.ptr ? span.end - span.begin : 1;
-    for (int64_t n = 0; n < count; n++) {
-        int64_t at =
-            span.begin < span.end ? gsp_candidate_position(&a->finder, a->row[t], a->col[t], span.begin + n) : -1;
-        if (a->map.at64)
-            a->map.at64[first + n] = at;
-        else
-            a->map.at32[first + n] = (int32_t)at;
+GSP_INLINE void gsp_set_map(const gsp_map *map, int64_t k, int64_t at) {
+    if (map->at64)
+        map->at64[k] = at;
+    else
+        map->at32[k] = (int32_t)at;
+}
+
+GSP_OWN_REGISTERS void map_entry(const map_entry_args *args, int64_t item) {
+    const map_entry_args a = *args;
+    int64_t t = item * a.per_item, end = gsp_min(t + a.per_item, a.map.count);
+    bool any_absent = false, is_compressed = a.finder.sorted.ptr && !a.map.ptr && a.finder.sorted.count > 0;
+    for (gsp_place_walk walk = gsp_walk_places(&a.places, t); t < end; t++) {
+        int32_t row, col;
+        gsp_next_place(&a.places, &walk, t, &row, &col);
+        if (is_compressed) {
+            int64_t at = gsp_find_in_rows(&a.finder, row, col);
+            gsp_set_map(&a.map, t, at);
+            any_absent |= at < 0;
+            continue;
+        }
+        gsp_span span = gsp_find_span(&a.finder, row, col, (int64_t)col + 1);
+        any_absent |= span.begin >= span.end;
+        if (!a.map.ptr) gsp_set_map(&a.map, t, -1);
+        for (int64_t k = span.begin; k < span.end; k++)
+            gsp_set_map(&a.map, a.map.ptr ? a.map.ptr[t] + k - span.begin : t,
+                        gsp_candidate_position(&a.finder, row, col, k));
     }
+    if (any_absent) gsp_atomic_min(a.first_absent, 0);
 }
 
 /* One more than target t's first position, in two parts that can be sorted as coordinates. */
@@ -165,13 +211,6 @@ GSP_INLINE void find_missing_diagonal(const find_missing_diagonal_args *a, int64
     gsp_span span = gsp_find_span(&a->finder, row, row, gsp_min((int64_t)row + 1, a->finder.slots.cols));
     if (span.begin >= span.end) gsp_atomic_min(a->first_missing, (uint32_t)row);
 }
-
-/* On a CPU all the items' loops are one function, in which a hot one would keep its pointers on the stack. */
-#if defined(__HIPCC__) || defined(__CUDACC__)
-#define GSP_OWN_REGISTERS GSP_INLINE
-#else
-#define GSP_OWN_REGISTERS static __attribute__((noinline, unused))
-#endif
 
 #define GSP_TEMPLATE "common/extraction.inc"
 #include "common/each_type.h"

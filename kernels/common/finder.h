@@ -53,4 +53,17 @@ GSP_INLINE int64_t gsp_candidate_position(const gsp_finder *f, int32_t row, int3
     return stored * size * size + row % size * m->blocks.row_stride + col % size * m->blocks.col_stride;
 }
 
+/* Where CSR, BSR or COO with some entries first keeps (row, col), or -1. No branch depends on the answer. */
+GSP_INLINE int64_t gsp_find_in_rows(const gsp_finder *f, int32_t row, int32_t col) {
+    const gsp_rows *m = &f->sorted;
+    const gsp_blocks *b = &f->slots.blocks;
+    int32_t i = row, j = col;
+    if (b->size > 1) i /= b->size, j /= b->size;
+    int64_t found = gsp_lower_bound(m->index, m->ptr[i], m->ptr[i + 1], j), k = gsp_min(found, m->count - 1);
+    int64_t at = (m->source ? m->source[k] : k);
+    if (b->size > 1)
+        at = at * b->size * b->size + (row - i * b->size) * b->row_stride + (col - j * b->size) * b->col_stride;
+    return at | -(int64_t)((found == m->ptr[i + 1]) | (m->index[k] != j));
+}
+
 #endif

@@ -88,6 +88,42 @@ GSP_INLINE bool gsp_next_match(const int32_t *first, int64_t *a, int64_t a_end, 
     return false;
 }
 
+/* The entries of one row by column, on a CPU: looking one up is far cheaper than stepping through two lists. */
+enum {
+    GSP_TABLE_BITS = 10,
+    GSP_TABLE_SLOTS = 1 << GSP_TABLE_BITS,
+    GSP_LONGEST_TABLE_ROW = 128
+};
+
+typedef struct {
+    int32_t col[GSP_TABLE_SLOTS], source[GSP_TABLE_SLOTS]; /* `col` is -1 in an empty slot */
+} gsp_row_table;
+
+/* By the golden ratio, which keeps neighbouring columns apart whatever a grid's strides. */
+GSP_INLINE uint32_t gsp_table_slot(int32_t col) {
+    return (uint32_t)col * 2654435769U >> (32 - GSP_TABLE_BITS);
+}
+
+GSP_INLINE void gsp_clear_table(gsp_row_table *table, const gsp_factors *f, int32_t i) {
+    for (const gsp_rows *side = &f->lower; side; side = side == &f->lower ? &f->upper : NULL)
+        for (int64_t k = side->ptr[i], end = side->ptr[i + 1]; k < end; k++)
+            table->col[gsp_table_slot(side->index[k])] = -1;
+}
+
+/* Leaves the table empty, and returns false, if two entries need the same slot. */
+GSP_INLINE bool gsp_fill_table(gsp_row_table *table, const gsp_factors *f, int32_t i) {
+    bool collides = false;
+    for (const gsp_rows *side = &f->lower; side; side = side == &f->lower ? &f->upper : NULL)
+        for (int64_t k = side->ptr[i], end = side->ptr[i + 1]; k < end; k++) {
+            uint32_t slot = gsp_table_slot(side->index[k]);
+            collides |= table->col[slot] >= 0;
+            table->col[slot] = side->index[k];
+            table->source[slot] = side->source[k];
+        }
+    if (collides) gsp_clear_table(table, f, i);
+    return !collides;
+}
+
 #define GSP_TEMPLATE "common/incomplete.inc"
 #include "common/each_type.h"
 

@@ -105,6 +105,21 @@ GSP_INLINE void GSP_TYPED(gsp_eliminate)(int n, const gsp_factoring *f, const sc
      GSP_TYPED(gsp_source_block)(n, f, side->source[begin]));
 }
 
+/* The same for both sides, whose entries are in `table`. `spare` takes what falls outside them. */
+GSP_INLINE void GSP_TYPED(gsp_eliminate_by_table)(int n, const gsp_factoring *f, const scalar *multiplier, int32_t j,
+                                                  const gsp_row_table *table, scalar *spare) {
+    const gsp_rows *upper = &f->factors.upper;
+    for (int64_t k = upper->ptr[j], end = upper->ptr[j + 1]; k < end; k++) {
+        int32_t col = upper->index[k], source = table->source[gsp_table_slot(col)];
+        bool found = table->col[gsp_table_slot(col)] == col;
+        if (n > 1 && !found) continue; /* for a scalar the branch would cost more than the product */
+        uintptr_t own = (uintptr_t)f->factors.own + (uint32_t)~source * sizeof(scalar) * n * n;
+        scalar *to = (scalar *)((uintptr_t)spare ^
+                                (((uintptr_t)spare ^ own) & -(uintptr_t)found)); // NOLINT(performance-no-int-to-ptr)
+        GSP_TYPED(gsp_multiply_blocks)(n, f, multiplier, GSP_TYPED(gsp_source_block)(n, f, upper->source[k]), true, to);
+    }
+}
+
 /* Inverts d into D^-1, with `sizes` for scratch. It counts as singular if changes as small as the rounding errors of
  * its elements could make it so, which scaling its rows or columns does not affect. */
 GSP_INLINE void GSP_TYPED(gsp_finish_row)(int n, const gsp_factoring *f, int32_t i, const scalar *given, scalar *d,
@@ -132,8 +147,9 @@ GSP_INLINE void GSP_TYPED(gsp_finish_row)(int n, const gsp_factoring *f, int32_t
     GSP_TYPED(gsp_move_inverse)(n, f, i, true, d);
 }
 
-/* d, w and v are scratch, a block each. */
-GSP_INLINE void GSP_TYPED(gsp_factor_row)(int n, const gsp_factoring *f, int32_t i, scalar *d, scalar *w, scalar *v) {
+/* d, w and v are scratch, a block each. There need be no `table`. */
+GSP_INLINE void GSP_TYPED(gsp_factor_row)(int n, const gsp_factoring *f, int32_t i, gsp_row_table *table, scalar *d,
+                                          scalar *w, scalar *v) {
     const gsp_rows *lower = &f->factors.lower, *upper = &f->factors.upper;
     int32_t source = f->factors.diagonal[i];
     if (source == GSP_FILLER_ROW) return;
@@ -142,6 +158,7 @@ GSP_INLINE void GSP_TYPED(gsp_factor_row)(int n, const gsp_factoring *f, int32_t
         changes = GSP_TYPED(gsp_start_own_blocks)(n, f, lower, i);
         changes = (GSP_TYPED(gsp_start_own_blocks)(n, f, upper, i) || changes) && f->changes_blocks;
     }
+    bool by_table = table && changes && gsp_fill_table(table, &f->factors, i);
     const scalar *given = source == GSP_NO_BLOCK ? NULL : GSP_TYPED(gsp_source_block)(n, f, source);
     for (int e = 0; e < n * n; e++)
         d[e] = given ? given[e] : 0;
@@ -152,10 +169,15 @@ GSP_INLINE void GSP_TYPED(gsp_factor_row)(int n, const gsp_factoring *f, int32_t
         GSP_TYPED(gsp_multiply_blocks)(n, f, GSP_TYPED(gsp_source_block)(n, f, lower->source[k]), v, false, w);
         if (mirror != GSP_NO_BLOCK)
             GSP_TYPED(gsp_multiply_blocks)(n, f, w, GSP_TYPED(gsp_source_block)(n, f, mirror), true, d);
+        if (by_table && upper->ptr[j + 1] - upper->ptr[j] <= GSP_LONGEST_TABLE_ROW) {
+            GSP_TYPED(gsp_eliminate_by_table)(n, f, w, j, table, v);
+            continue;
+        }
         if (!changes) continue;
         GSP_TYPED(gsp_eliminate)(n, f, w, j, lower, k + 1, end);
         GSP_TYPED(gsp_eliminate)(n, f, w, j, upper, upper->ptr[i], upper->ptr[i + 1]);
     }
+    if (by_table) gsp_clear_table(table, &f->factors, i);
     GSP_TYPED(gsp_finish_row)(n, f, i, given, d, w, v);
 }
 
@@ -185,16 +207,16 @@ GSP_INLINE void GSP_TYPED(gsp_sweep_row)(int n, const gsp_sweep *s, bool backwar
 }
 
 /* The two again with their scratch. `constant` is the block size, up to GSP_LARGEST_STACK_BLOCK; or 0 for any. */
-GSP_INLINE void GSP_TYPED(gsp_factor_sized_row)(int constant, const gsp_factoring *f, int32_t i) {
+GSP_INLINE void GSP_TYPED(gsp_factor_sized_row)(int constant, const gsp_factoring *f, int32_t i, gsp_row_table *table) {
     scalar d[GSP_LARGEST_STACK_BLOCK * GSP_LARGEST_STACK_BLOCK], w[GSP_LARGEST_STACK_BLOCK * GSP_LARGEST_STACK_BLOCK],
         v[GSP_LARGEST_STACK_BLOCK * GSP_LARGEST_STACK_BLOCK];
     int n = f->factors.block;
     if (constant) {
-        GSP_TYPED(gsp_factor_row)(constant, f, i, d, w, v);
+        GSP_TYPED(gsp_factor_row)(constant, f, i, table, d, w, v);
         return;
     }
     scalar *work = (scalar *)f->factors.work + i * gsp_row_work(n);
-    GSP_TYPED(gsp_factor_row)(n, f, i, work, work + n * n, work + 2 * (int64_t)n * n);
+    GSP_TYPED(gsp_factor_row)(n, f, i, table, work, work + n * n, work + 2 * (int64_t)n * n);
 }
 
 GSP_INLINE void GSP_TYPED(gsp_sweep_sized_row)(int constant, const gsp_sweep *s, bool backward, int32_t i) {

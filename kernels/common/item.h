@@ -32,6 +32,13 @@
 #define GSP_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
+/* On a CPU all the items' loops are one function, in which a hot one would keep its pointers on the stack. */
+#if defined(__HIPCC__) || defined(__CUDACC__)
+#define GSP_OWN_REGISTERS GSP_INLINE
+#else
+#define GSP_OWN_REGISTERS static __attribute__((noinline, unused))
+#endif
+
 #define GSP_NONE UINT32_MAX
 
 GSP_INLINE int64_t gsp_min(int64_t a, int64_t b) {
@@ -75,16 +82,22 @@ GSP_INLINE void gsp_atomic_min(uint32_t *least, uint32_t value) { // NOLINT(read
 #endif
 }
 
+/* Sets a flag that other threads may be setting too. */
+GSP_INLINE void gsp_raise_flag(int32_t *flag) { // NOLINT(readability-non-const-parameter)
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+    if (!*(volatile int32_t *)flag) atomicOr(flag, 1);
+#else
+    if (!__atomic_load_n(flag, __ATOMIC_RELAXED)) __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+#endif
+}
+
 /* The first position in [begin, end) whose element is at least `value`, or `end`. */
 GSP_INLINE int64_t gsp_lower_bound(const int32_t *sorted, int64_t begin, int64_t end, int64_t value) {
-    while (begin < end) {
-        int64_t middle = (begin + end) >> 1;
-        if (sorted[middle] < value)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
-    return begin;
+    int64_t count = end - begin;
+    if (count <= 0) return begin;
+    for (; count > 1; count -= count / 2) /* no branch depends on an element */
+        begin += sorted[begin + count / 2 - 1] < value ? count / 2 : 0;
+    return begin + (sorted[begin] < value);
 }
 
 /* The same, in time that grows with the distance from `begin`. */

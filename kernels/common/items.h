@@ -14,9 +14,9 @@
 #include "common/values.h"
 
 #define GSP_INDEX_ITEMS(X)                                                                                             \
-    X(import_index, 1)                                                                                                 \
+    X(import_index, GSP_CHUNK / 4)                                                                                     \
     X(check_row_ptr, 1)                                                                                                \
-    X(check_order, GSP_CHUNK)                                                                                          \
+    X(check_order, GSP_CHUNK / 2)                                                                                      \
     X(expand_rows, GSP_CHUNK)                                                                                          \
     X(compress_rows, 4 * GSP_CHUNK)                                                                                    \
     X(count_up, 1)                                                                                                     \
@@ -32,11 +32,10 @@
     X(measure_slice, 40)                                                                                               \
     X(place_slice, 20)                                                                                                 \
     X(index_lane, 20)                                                                                                  \
-    X(list_set_entry, 20)                                                                                              \
     X(count_window_row, 40)                                                                                            \
     X(list_window_row, 40)                                                                                             \
-    X(count_copies, 20)                                                                                                \
-    X(map_entry, 20)                                                                                                   \
+    X(count_copies, 10 * GSP_CHUNK)                                                                                    \
+    X(map_entry, 10 * GSP_CHUNK)                                                                                       \
     X(split_position, 2)                                                                                               \
     X(find_missing_diagonal, 20)                                                                                       \
     X(count_tiles, 40)                                                                                                 \
@@ -54,7 +53,7 @@
     X(gather_values, GSP_RUN_ELEMENTS)                                                                                 \
     X(find_lost_value, 1)                                                                                              \
     X(insert_values, 4)                                                                                                \
-    X(scale_entries, 8 * GSP_CHUNK)                                                                                    \
+    X(scale_entries, 2 * GSP_CHUNK)                                                                                    \
     X(set_identity_row, 40)                                                                                            \
     X(sum_diagonal_part, 1024)                                                                                         \
     X(average_diagonal, 64)                                                                                            \
@@ -63,6 +62,8 @@
     X(list_slot, 10)                                                                                                   \
     X(sum_run, 4)                                                                                                      \
     X(scatter_entry, 10)                                                                                               \
+    X(fill_block_row, 50)                                                                                              \
+    X(spread_block, 20)                                                                                                \
     X(pad_diagonal, 1)                                                                                                 \
     X(multiply_diagonals, 10)                                                                                          \
     X(join_pieces, 2)                                                                                                  \

@@ -10,12 +10,19 @@ typedef struct {
 } gsp_merge_head;
 
 /* count_product_row puts the length of row i of C in ptr[i]; once that is scanned, list_product_row gives its columns.
- * The merge keeps a heap with room for each entry of A, so memory does not grow with the number of multiplications. */
-typedef struct {
-    gsp_rows a, b;
+ * The merge keeps a heap with room for each entry of A, so memory does not grow with the number of multiplications.
+ * multiply_product_row gives the values of `per_item` scalar rows of C: a whole block row, or one. Terms are added in
+ * the order of A's entries.
+ *
+ * A CPU is faster with a table for each thread, of an integer for each column of B, and then needs no heaps. */
+typedef struct gsp_sparse_product {
+    gsp_rows a, b, c;
     gsp_merge_head *heaps;
     int32_t *ptr, *index;
-} count_product_row_args, list_product_row_args;
+    gsp_blocks a_blocks, b_blocks, c_blocks;
+    int32_t per_item, table_count;
+    int32_t *tables;
+} gsp_sparse_product, count_product_row_args, list_product_row_args, multiply_product_row_args;
 
 GSP_INLINE void gsp_sift_down(gsp_merge_head *heap, int64_t size, int64_t hole, gsp_merge_head head) {
     for (int64_t child; (child = 2 * hole + 1) < size; hole = child) {
@@ -60,13 +67,6 @@ GSP_INLINE void count_product_row(const count_product_row_args *p, int64_t i) {
 GSP_INLINE void list_product_row(const list_product_row_args *p, int64_t i) {
     if (p->ptr[i] < p->ptr[i + 1]) gsp_merge_product_row(p, i, p->index + p->ptr[i]);
 }
-
-/* The values of `per_item` scalar rows of C: a whole block row, or one. Terms are added in the order of A's entries. */
-typedef struct {
-    gsp_rows a, b, c;
-    gsp_blocks a_blocks, b_blocks, c_blocks;
-    int32_t per_item;
-} multiply_product_row_args;
 
 #define GSP_TEMPLATE "common/spgemm.inc"
 #include "common/each_type.h"

@@ -32,12 +32,28 @@ typedef struct {
     int32_t count;
 } sum_run_args;
 
-/* Puts entry k of a duplicate-free list into the zeroed values of a BSR, DIA or dense matrix. */
+/* Puts entry k of a duplicate-free list into the zeroed values of a DIA or dense matrix. */
 typedef struct {
-    const int32_t *row, *col, *block_of_entry;
+    const int32_t *row, *col;
     const void *values;
     gsp_slots to;
 } scatter_entry_args;
+
+/* Gives row i of a BSR matrix its values, from sorted scalar rows without duplicates. */
+typedef struct {
+    gsp_rows scalars, blocks;
+    const void *values;
+    gsp_blocks to;
+} fill_block_row_args;
+
+/* Lists the scalars of sorted block k, which is in block row `block_row[k]`. */
+typedef struct {
+    gsp_rows blocks;
+    const int32_t *block_row;
+    gsp_blocks from;
+    int32_t *row, *col;
+    void *values;
+} spread_block_args;
 
 /* Puts 1 on the diagonal where the last block row of a square BSR matrix passes its edge, so that the padding is no
  * zero pivot. Item i is the i-th padding row. */
@@ -85,12 +101,9 @@ GSP_INLINE bool gsp_locate_slot(const gsp_slots *m, int64_t slot, int64_t *row, 
 /* The reverse: where entry k, at (row, col), belongs among the values. DIA offsets must ascend. */
 GSP_INLINE int64_t gsp_place_entry(const scatter_entry_args *a, int64_t k) {
     const gsp_slots *m = &a->to;
-    int32_t row = a->row[k], col = a->col[k], size = m->blocks.size;
+    int32_t row = a->row[k], col = a->col[k];
     if (m->format == GSP_FORMAT_DENSE) return row * m->dense.row_stride + col * m->dense.col_stride;
-    if (m->format == GSP_FORMAT_DIA)
-        return gsp_lower_bound(m->dia.offsets, 0, m->dia.count, col - row / m->dia.row_factor) * m->dia.stride + row;
-    int32_t within = row % size * m->blocks.row_stride + col % size * m->blocks.col_stride;
-    return (int64_t)a->block_of_entry[k] * size * size + within;
+    return gsp_lower_bound(m->dia.offsets, 0, m->dia.count, col - row / m->dia.row_factor) * m->dia.stride + row;
 }
 
 #define GSP_TEMPLATE "common/values.inc"

@@ -126,6 +126,10 @@ GSP_INLINE void GSP_TYPED(list_slot)(const list_slot_args *a, int64_t slot) {
 }
 
 GSP_INLINE void GSP_TYPED(sum_run)(const sum_run_args *a, int64_t first) {
+    if (!a->position && a->from.size == 1) {
+        ((scalar *)a->to.values)[first] = ((const scalar *)a->from.values)[a->source ? a->source[first] : first];
+        return;
+    }
     if (a->position && a->position[first + 1] == a->position[first]) return;
     int64_t size = a->from.size, end = first + 1;
     while (a->position && end < a->count && a->position[end + 1] == a->position[end])
@@ -143,6 +147,32 @@ GSP_INLINE void GSP_TYPED(sum_run)(const sum_run_args *a, int64_t first) {
 
 GSP_INLINE void GSP_TYPED(scatter_entry)(const scatter_entry_args *a, int64_t k) {
     ((scalar *)a->to.blocks.values)[gsp_place_entry(a, k)] = ((const scalar *)a->values)[k];
+}
+
+GSP_INLINE void GSP_TYPED(fill_block_row)(const fill_block_row_args *a, int64_t row) {
+    int32_t size = a->to.size, block_row = (int32_t)row / size;
+    int64_t block = a->blocks.ptr[block_row], end = a->blocks.ptr[block_row + 1];
+    scalar *to = (scalar *)a->to.values + (int32_t)row % size * a->to.row_stride;
+    for (int64_t k = a->scalars.ptr[row]; k < a->scalars.ptr[row + 1]; k++) {
+        int32_t col = a->scalars.index[k];
+        block += col - a->blocks.index[block] * size >= size;
+        if (col - a->blocks.index[block] * size >= size)
+            block = gsp_gallop(a->blocks.index, block + 1, end, col / size);
+        to[block * size * size + (col - a->blocks.index[block] * size) * a->to.col_stride] =
+            ((const scalar *)a->values)[a->scalars.source ? a->scalars.source[k] : k];
+    }
+}
+
+GSP_INLINE void GSP_TYPED(spread_block)(const spread_block_args *a, int64_t k) {
+    int32_t size = a->from.size, block_row = a->block_row[k], left = a->blocks.index[k] * size;
+    int64_t first = a->blocks.ptr[block_row], width = (a->blocks.ptr[block_row + 1] - first) * size;
+    const scalar *from = (const scalar *)a->from.values + k * size * size;
+    for (int64_t i = 0, at = (first * size + k - first) * size; i < size; i++, at += width)
+        for (int32_t j = 0; j < size; j++) {
+            a->row[at + j] = block_row * size + (int32_t)i;
+            a->col[at + j] = left + j;
+            ((scalar *)a->values)[at + j] = from[i * a->from.row_stride + j * a->from.col_stride];
+        }
 }
 
 GSP_INLINE void GSP_TYPED(pad_diagonal)(const pad_diagonal_args *a, int64_t i) {

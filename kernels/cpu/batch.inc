@@ -136,6 +136,7 @@ GSP_INLINE void GSP_TYPED(factor_shape)(int rows, int cols, const gsp_batch_job 
 NOINLINE void GSP_TYPED(factor_together)(const gsp_batch_job *job, const int32_t *items, int count) {
     int rows = job->a.shapes[2 * (int64_t)items[0]], cols = job->a.shapes[2 * (int64_t)items[0] + 1];
     switch (rows == cols ? rows : 0) {
+        BLOCK_CASE(1, GSP_TYPED(factor_shape), 1, job, items, count)
         BLOCK_CASE(2, GSP_TYPED(factor_shape), 2, job, items, count)
         BLOCK_CASE(3, GSP_TYPED(factor_shape), 3, job, items, count)
         BLOCK_CASE(4, GSP_TYPED(factor_shape), 4, job, items, count)
@@ -189,14 +190,14 @@ GSP_INLINE int64_t GSP_TYPED(first_item_with_work)(const gsp_batch_job *job, int
 /* Products and solves gain nothing from equal shapes, so each thread streams through one range of the items. */
 static void GSP_TYPED(run_in_stored_order)(const gsp_batch_job *job, gsp_share share) {
     gsp_range work = gsp_share_of(share, job->a.offsets[job->count] + job->count);
-    int64_t end = GSP_TYPED(first_item_with_work)(job, work.end);
-    for (int64_t item = GSP_TYPED(first_item_with_work)(job, work.begin); item < end; item++) {
-        if (job->mask && !job->mask[item]) continue;
-        if (job->task == GSP_TASK_MULTIPLY)
-            GSP_TYPED(multiply_item)(job, item);
-        else
-            GSP_TYPED(one_solve_item)((gsp_team){0, 1}, job, item);
+    int64_t item = GSP_TYPED(first_item_with_work)(job, work.begin),
+            end = GSP_TYPED(first_item_with_work)(job, work.end);
+    if (job->task == GSP_TASK_MULTIPLY) {
+        GSP_TYPED(multiply_items)(job, item, end);
+        return;
     }
+    for (; item < end; item++)
+        if (!job->mask || job->mask[item]) GSP_TYPED(one_solve_item)((gsp_team){0, 1}, job, item);
 }
 
 /* Where the items grow along the list, threads take chunks in turn. Where all are alike, each takes one range, and so

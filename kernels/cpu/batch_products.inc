@@ -92,3 +92,37 @@ GSP_INLINE void GSP_TYPED(multiply_item)(const gsp_batch_job *job, int64_t item)
     for (int j = p.n / 4 * 4; j < p.n; j++)
         GSP_TYPED(multiply_item_columns)(8, 1, job, &p, a, b + j * p.b_col, c + j * p.m);
 }
+
+/* Square items of one small size times vectors, as in block Jacobi. Returns the first item that is not such. */
+GSP_INLINE int64_t GSP_TYPED(multiply_alike_items)(int size, const gsp_batch_job *job, int64_t item, int64_t end) {
+    const scalar *a = (const scalar *)job->a.values + job->a.offsets[item], alpha = (scalar)job->alpha,
+                 beta = (scalar)job->beta;
+    const scalar *x = (const scalar *)job->b.values + job->b.offsets[item];
+    scalar *y = (scalar *)job->c.values + job->c.offsets[item];
+    const int32_t shape[] = {size, size}, *shapes = job->a.shapes;
+    for (; item < end && memcmp(shapes + 2 * item, shape, sizeof shape) == 0;
+         item++, a += size * size, x += size, y += size) {
+        scalar sum[GSP_SMALL_BLOCK] = {0};
+        GSP_UNROLL
+        for (int e = 0; e < size * size; e++)
+            sum[e % size] += a[e] * x[e / size];
+        GSP_UNROLL
+        for (int i = 0; i < size; i++)
+            GSP_TYPED(gsp_store)(y + i, sum[i], alpha, beta);
+    }
+    return item;
+}
+
+NOINLINE void GSP_TYPED(multiply_items)(const gsp_batch_job *job, int64_t item, int64_t end) {
+    bool is_plain = !job->mask && !job->c.shapes && !job->transpose_a && job->alpha != 0;
+    while (item < end) {
+        const int32_t *shape = job->a.shapes + 2 * item;
+        int64_t first = item;
+        GSP_UNROLL
+        for (int size = 1; size <= GSP_SMALL_BLOCK; size++)
+            if (is_plain && shape[0] == size) item = GSP_TYPED(multiply_alike_items)(size, job, item, end);
+        if (item > first) continue;
+        if (!job->mask || job->mask[item]) GSP_TYPED(multiply_item)(job, item);
+        item++;
+    }
+}

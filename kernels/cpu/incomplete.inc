@@ -13,6 +13,8 @@ GSP_INLINE void GSP_TYPED(factor_rows)(int constant, const gsp_factoring *args, 
     };
     const gsp_factoring f = *args;
     const gsp_rows *lower = &f.factors.lower;
+    gsp_row_table table;
+    if (f.changes_blocks && f.factors.own) memset(table.col, 0xff, sizeof table.col);
     for (int64_t i = rows.begin; i < rows.end; i++) {
         if (constant > 1 && i + AHEAD < lower->rows) {
             GSP_TYPED(prefetch_source)(constant, &f, f.factors.diagonal[i + AHEAD]);
@@ -21,7 +23,7 @@ GSP_INLINE void GSP_TYPED(factor_rows)(int constant, const gsp_factoring *args, 
                 GSP_TYPED(prefetch_source)(constant, &f, f.factors.mirror[k]);
             }
         }
-        GSP_TYPED(gsp_factor_sized_row)(constant, &f, (int32_t)i);
+        GSP_TYPED(gsp_factor_sized_row)(constant, &f, (int32_t)i, &table);
     }
 }
 

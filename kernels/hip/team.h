@@ -24,7 +24,7 @@ __device__ inline T broadcast_in_team(T value, int member, int width) {
 }
 
 /* A bit for each thread of a team of 32. */
-__device__ inline uint32_t vote_in_full_team(bool yes) {
+__device__ inline unsigned vote_in_full_team(bool yes) {
     return __ballot_sync(team_lanes(32), yes);
 }
 
@@ -42,8 +42,8 @@ __device__ inline T broadcast_in_team(T value, int member, int width) {
     return __shfl(value, member, width);
 }
 
-__device__ inline uint32_t vote_in_full_team(bool yes) {
-    return static_cast<uint32_t>(__ballot(yes) >> (__lane_id() & 32));
+__device__ inline unsigned vote_in_full_team(bool yes) {
+    return static_cast<unsigned>(__ballot(yes) >> (__lane_id() & 32));
 }
 
 /* HIP has __syncwarp only from ROCm 7. */

@@ -72,9 +72,14 @@ typedef struct gsp_backend {
     gsp_status (*run)(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
     /* An exclusive prefix sum in place, modulo 2^32. */
     gsp_status (*scan)(gsp_context *context, int32_t *data, int64_t count);
-    /* A stable sort by keys that, read as unsigned, are at most `largest`. The inputs are kept. */
+    /* A stable sort by keys that, read as unsigned, are at most `largest`. The inputs are kept. On the CPU, no
+     * payload stands for the keys' positions. */
     gsp_status (*sort)(gsp_context *context, const int32_t *keys, const int32_t *payload, int32_t count,
                        uint32_t largest, int32_t *sorted_keys, int32_t *sorted_payload);
+
+    /* CPU only. Sorts stably by `minor` within each run of equal `major`, unless that is long. */
+    void (*sort_short_runs)(gsp_context *context, const int32_t *major, int32_t *minor, int32_t *payload,
+                            int32_t count);
 
     gsp_status (*multiply_rows)(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
                                 const gsp_product *product);
@@ -85,6 +90,9 @@ typedef struct gsp_backend {
     /* Leaves the rows that have several pieces to the item join_pieces. */
     gsp_status (*multiply_packed)(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
     gsp_status (*repack)(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source);
+
+    /* CPU only: the items of spgemm.h for all rows, with tables. */
+    void (*multiply_sparse)(gsp_context *context, gsp_item item, gsp_type type, const gsp_sparse_product *product);
 
     gsp_status (*gemm)(gsp_context *context, const gsp_gemm *gemm);
     gsp_status (*multiply_tiles)(gsp_context *context, const gsp_tile_product *product);

@@ -93,6 +93,15 @@ static inline int32_t gsp_elements_per_item(const gsp_context *context, int32_t 
     return context->backend->has_own_memory ? 1 : most;
 }
 
+/* See kernels/common/indices.h. */
+static inline int32_t gsp_chunk(const gsp_context *context) {
+    return context->backend->has_own_memory ? GSP_GPU_CHUNK : GSP_CHUNK;
+}
+
+/* Runs an item that takes `count` things in chunks. */
+#define GSP_RUN_CHUNKS(context, item, count, ...)                                                                      \
+    GSP_RUN(context, item, gsp_divide_up(count, gsp_chunk(context)), .chunk = gsp_chunk(context), __VA_ARGS__)
+
 /* `count` slots for gsp_atomic_min, set to GSP_NONE. */
 gsp_status gsp_make_findings(gsp_pool *pool, int count, uint32_t **findings);
 

@@ -83,27 +83,28 @@ static gsp_status adopt_entries(converter *c) {
     return adopt(c, &c->target->pool, c->entries.values.values, gsp_view_span_bytes(*values), &values->data);
 }
 
-static gsp_status scatter_entries(converter *c, const int32_t *block_of_entry) {
+static gsp_status scatter_entries(converter *c) {
     gsp_dense values = c->target->values;
     const gsp_coordinates *at = &c->entries.at;
     GSP_TRY(gsp_fill_bytes(c->target->context, values.data, 0, gsp_view_span_bytes(values)));
     return GSP_RUN_TYPED(c->target->context, scatter_entry, values.type, at->count, .row = at->row, .col = at->col,
-                         .block_of_entry = block_of_entry, .values = c->entries.values.values,
-                         .to = gsp_matrix_slots(c->target));
+                         .values = c->entries.values.values, .to = gsp_matrix_slots(c->target));
 }
 
 static gsp_status gather_blocks(converter *c) {
     gsp_pattern *to = c->target->pattern;
     int64_t size = to->block_size;
-    gsp_rows scalars;
+    fill_block_row_args args;
     count_blocks_args search;
-    gsp_band_record record = {0};
-    GSP_TRY(gsp_compress_coordinates(&c->scratch, &c->entries.at, &scalars));
-    GSP_TRY(gsp_count_blocks(&c->scratch, &to->pool, &scalars, to->block_size, &search, &to->stored));
+    GSP_TRY(gsp_list_rows(&c->scratch, c->source, c->how.op, c->how.drop_zeros, &args.scalars, &args.values));
+    GSP_TRY(gsp_count_blocks(&c->scratch, &to->pool, &args.scalars, to->block_size, &search, &to->stored));
     GSP_TRY(allocate_values(c, to->stored.count * size * size, 1));
-    GSP_TRY(GSP_ALLOCATE(&c->scratch, scalars.count, &record.block_of_entry));
-    GSP_TRY(gsp_list_blocks(&to->pool, &search, record, &to->stored));
-    GSP_TRY(scatter_entries(c, record.block_of_entry));
+    GSP_TRY(gsp_list_blocks(&to->pool, &search, &to->stored));
+    gsp_pool_free(&c->scratch, search.cursor);
+    args.blocks = to->stored;
+    args.to = gsp_matrix_blocks(c->target, GSP_NORMAL);
+    if (args.scalars.count < c->target->values.rows) GSP_TRY(gsp_view_scale(c->target->context, 0, c->target->values));
+    GSP_TRY(gsp_run(c->target->context, GSP_ITEM_fill_block_row, c->target->values.type, args.scalars.rows, &args));
     int64_t padding = to->rows == to->cols ? to->stored.rows * size - to->rows : 0;
     return GSP_RUN_TYPED(c->target->context, pad_diagonal, c->target->values.type, padding, .rows = to->stored,
                          .blocks = gsp_matrix_blocks(c->target, GSP_NORMAL));
@@ -114,7 +115,7 @@ static gsp_status gather_diagonals(converter *c) {
     GSP_TRY(gsp_find_diagonals(&c->scratch, &c->entries.at, c->how.row_factor, &to->dia));
     gsp_pool_move(&c->scratch, to->dia.offsets, &to->pool);
     GSP_TRY(allocate_values(c, to->dia.count * to->dia.stride, 1));
-    return scatter_entries(c, NULL);
+    return scatter_entries(c);
 }
 
 static gsp_status gather_dense(converter *c) {
@@ -125,7 +126,7 @@ static gsp_status gather_dense(converter *c) {
                              c->how.op == GSP_NORMAL ? source->values : gsp_dense_transposed(source->values),
                              c->target->values);
     GSP_TRY(gsp_list_entries(&c->scratch, source, c->how.op, false, &c->entries));
-    return scatter_entries(c, NULL);
+    return scatter_entries(c);
 }
 
 static gsp_status convert(converter *c) {
@@ -145,9 +146,9 @@ static gsp_status convert(converter *c) {
         GSP_TRY(gsp_list_block_entries(&c->scratch, c->source, how->op, to->block_order, &c->entries));
         return adopt_entries(c);
     }
+    if (to->block_size > 1) return gather_blocks(c);
     GSP_TRY(gsp_list_entries(&c->scratch, c->source, how->op, how->drop_zeros, &c->entries));
-    if (to->format == GSP_FORMAT_DIA) return gather_diagonals(c);
-    return to->block_size == 1 ? adopt_entries(c) : gather_blocks(c);
+    return to->format == GSP_FORMAT_DIA ? gather_diagonals(c) : adopt_entries(c);
 }
 
 gsp_status gsp_convert_spending(gsp_pool *spent, gsp_matrix *source, const gsp_conversion *conversion,

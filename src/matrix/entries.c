@@ -67,12 +67,53 @@ static gsp_status list_slots(gsp_pool *scratch, const gsp_matrix *matrix, bool d
                            &at->unique);
 }
 
+/* For whole blocks, whose scalars then need no sort. */
+static gsp_status spread_blocks(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, gsp_entries *entries) {
+    gsp_entries blocks;
+    GSP_TRY(gsp_list_block_entries(scratch, matrix, op, matrix->pattern->block_order, &blocks));
+    int32_t size = blocks.values.size, count = blocks.at.count * size * size;
+    spread_block_args args = {.block_row = blocks.at.row, .from = blocks.values};
+    GSP_TRY(gsp_compress_coordinates(scratch, &blocks.at, &args.blocks));
+    GSP_TRY(GSP_ALLOCATE(scratch, count, &args.row));
+    GSP_TRY(GSP_ALLOCATE(scratch, count, &args.col));
+    GSP_TRY(gsp_pool_allocate(scratch, count, gsp_type_bytes(matrix->values.type), &args.values));
+    *entries =
+        (gsp_entries){{blocks.at.rows * size, blocks.at.cols * size, count, args.row, args.col, NULL, true, true},
+                      gsp_make_blocks(args.values, 1, GSP_ROW_MAJOR)};
+    return gsp_run(scratch->context, GSP_ITEM_spread_block, matrix->values.type, blocks.at.count, &args);
+}
+
 gsp_status gsp_list_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, bool drop_zeros,
                             gsp_entries *entries) {
     const gsp_pattern *pattern = matrix->pattern;
     if (gsp_is_indexed(pattern) && pattern->block_size == 1 && !drop_zeros)
         return gsp_list_block_entries(scratch, matrix, op, GSP_ROW_MAJOR, entries);
+    if (pattern->format == GSP_FORMAT_BSR && pattern->rows % pattern->block_size == 0 &&
+        pattern->cols % pattern->block_size == 0 && !drop_zeros && gsp_count_slots(matrix) <= INT32_MAX &&
+        (op == GSP_NORMAL || pattern->stored.cols <= pattern->stored.count))
+        return spread_blocks(scratch, matrix, op, entries);
     GSP_TRY(list_slots(scratch, matrix, drop_zeros || pattern->format == GSP_FORMAT_DENSE, entries));
     if (op == GSP_TRANSPOSE) gsp_transpose_coordinates(&entries->at);
     return tidy(scratch, matrix->values.type, GSP_ROW_MAJOR, entries);
+}
+
+gsp_status gsp_list_rows(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, bool drop_zeros, gsp_rows *rows,
+                         const void **values) {
+    const gsp_pattern *pattern = matrix->pattern;
+    gsp_entries entries = {.values = gsp_matrix_blocks(matrix, op)};
+    bool is_listed = gsp_is_indexed(pattern) && pattern->block_size == 1 && !drop_zeros;
+    *rows = pattern->stored;
+    *values = entries.values.values;
+    if (is_listed && op == GSP_NORMAL && rows->ptr && pattern->sorted && pattern->unique) return GSP_OK;
+    if (is_listed) {
+        GSP_TRY(gsp_pattern_coordinates(scratch, pattern, op, &entries.at));
+        GSP_TRY(gsp_sort_coordinates(scratch, &entries.at));
+        if (!entries.at.unique) GSP_TRY(tidy(scratch, matrix->values.type, GSP_ROW_MAJOR, &entries));
+    } else {
+        GSP_TRY(gsp_list_entries(scratch, matrix, op, drop_zeros, &entries));
+    }
+    GSP_TRY(gsp_compress_coordinates(scratch, &entries.at, rows));
+    gsp_pool_free(scratch, entries.at.row);
+    *values = entries.values.values;
+    return GSP_OK;
 }

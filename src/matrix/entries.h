@@ -18,6 +18,10 @@ gsp_status gsp_list_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op 
 gsp_status gsp_list_block_entries(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, gsp_order order,
                                   gsp_entries *entries);
 
+/* The scalar entries as compressed rows, which may leave the values where they are and have a `source`. Waits. */
+gsp_status gsp_list_rows(gsp_pool *scratch, const gsp_matrix *matrix, gsp_op op, bool drop_zeros, gsp_rows *rows,
+                         const void **values);
+
 /* How many slots gsp_locate_slot numbers. */
 int64_t gsp_count_slots(const gsp_matrix *matrix);
 

@@ -54,7 +54,9 @@ static gsp_status import_array(importer *im, const gsp_index_array *array, int64
                                const int32_t **result) {
     gsp_context *context = im->scratch.context;
     if (array->length == 0) return GSP_OK;
-    import_index_args args = {array->narrow, array->wide, NULL, im->descriptor->index_base, least, most, im->first_bad};
+    import_index_args args = {array->narrow, array->wide, NULL,          im->descriptor->index_base,
+                              least,         most,        array->length, gsp_elements_per_item(context, GSP_CHUNK),
+                              im->first_bad};
     if (!im->borrow || !array->narrow || args.base != 0) GSP_TRY(GSP_ALLOCATE(im->pool, array->length, &args.to));
     const int32_t *imported = args.to ? args.to : array->narrow;
     if (!array->narrow && !array->wide) { /* the row pointers of a matrix without entries */
@@ -71,7 +73,7 @@ static gsp_status import_array(importer *im, const gsp_index_array *array, int64
         args.from32 = args.to;
     }
     uint32_t first_bad;
-    GSP_TRY(gsp_run(context, GSP_ITEM_import_index, GSP_DOUBLE, array->length, &args));
+    GSP_TRY(gsp_run(context, GSP_ITEM_import_index, GSP_DOUBLE, gsp_divide_up(array->length, args.per_item), &args));
     GSP_TRY(gsp_fetch(context, &first_bad, im->first_bad, sizeof first_bad));
     if (first_bad != GSP_NONE) return report_range(im, array, first_bad, least, most);
     gsp_pool_free(&im->scratch, args.from64);

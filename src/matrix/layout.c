@@ -152,7 +152,7 @@ static gsp_status build(gsp_pool *scratch, gsp_layout *layout, const gsp_rows *r
         GSP_TRY(gsp_count_blocks(scratch, &layout->pool, rows, block, &search, &layout->rows));
         *fits = (int64_t)layout->rows.count * block * block <= 2 * (int64_t)rows->count; /* else the sample misled */
         if (!*fits) return GSP_OK;
-        GSP_TRY(gsp_list_blocks(&layout->pool, &search, (gsp_band_record){0}, &layout->rows));
+        GSP_TRY(gsp_list_blocks(&layout->pool, &search, &layout->rows));
     }
     return slice_rows(scratch, layout, type, block, kind == GSP_LAYOUT_IN_ORDER, budget, fits);
 }

@@ -14,7 +14,7 @@ static gsp_status scale(gsp_matrix *matrix, gsp_dense d, bool by_row) {
                                .ptr = pattern->stored.ptr,
                                .count = gsp_is_indexed(pattern) ? pattern->stored.count : gsp_count_slots(matrix),
                                .block_rows = pattern->stored.rows,
-                               .per_item = gsp_elements_per_item(o.context, 4 * GSP_CHUNK),
+                               .per_item = gsp_elements_per_item(o.context, GSP_CHUNK),
                                .by_row = by_row,
                                .factors = d.data};
     args.slots.row = pattern->row_index;

@@ -6,9 +6,9 @@ gsp_status gsp_check_order(gsp_pool *scratch, const gsp_rows *rows, const int32_
                            bool *unique) {
     uint32_t *findings, found[2];
     GSP_TRY(gsp_make_findings(scratch, 2, &findings));
-    GSP_TRY(GSP_RUN(scratch->context, check_order, gsp_divide_up(rows->count, GSP_CHUNK), .ptr = rows->ptr,
-                    .row = row_index, .col = rows->index, .rows = rows->rows, .count = rows->count,
-                    .first_unsorted = findings, .first_repeated = findings + 1));
+    GSP_TRY(GSP_RUN_CHUNKS(scratch->context, check_order, rows->count, .ptr = rows->ptr, .row = row_index,
+                           .col = rows->index, .rows = rows->rows, .count = rows->count, .first_unsorted = findings,
+                           .first_repeated = findings + 1));
     GSP_TRY(gsp_fetch(scratch->context, found, findings, sizeof found));
     *sorted = found[0] == GSP_NONE;
     *unique = found[1] == GSP_NONE;
@@ -26,8 +26,8 @@ gsp_status gsp_pattern_coordinates(gsp_pool *scratch, const gsp_pattern *pattern
     if (m->ptr) {
         int32_t *row;
         GSP_TRY(GSP_ALLOCATE(scratch, m->count, &row));
-        GSP_TRY(GSP_RUN(scratch->context, expand_rows, gsp_divide_up(m->count, GSP_CHUNK), .ptr = m->ptr,
-                        .rows = m->rows, .count = m->count, .row = row));
+        GSP_TRY(GSP_RUN_CHUNKS(scratch->context, expand_rows, m->count, .ptr = m->ptr, .rows = m->rows,
+                               .count = m->count, .row = row));
         list->row = row;
     }
     if (op == GSP_TRANSPOSE) gsp_transpose_coordinates(list);
@@ -37,55 +37,73 @@ gsp_status gsp_pattern_coordinates(gsp_pool *scratch, const gsp_pattern *pattern
 gsp_status gsp_sort_keys(gsp_pool *scratch, const int32_t *keys, int32_t count, uint32_t largest, int32_t **sorted,
                          int32_t **order) {
     gsp_context *context = scratch->context;
-    int32_t *identity;
-    GSP_TRY(GSP_ALLOCATE(scratch, count, &identity));
+    int32_t *identity = NULL;
     GSP_TRY(GSP_ALLOCATE(scratch, count, sorted));
     GSP_TRY(GSP_ALLOCATE(scratch, count, order));
-    GSP_TRY(GSP_RUN(context, count_up, count, .to = identity));
-    if (count > 0) GSP_TRY(context->backend->sort(context, keys, identity, count, largest, *sorted, *order));
+    if (count == 0) return GSP_OK;
+    if (context->backend->has_own_memory) {
+        GSP_TRY(GSP_ALLOCATE(scratch, count, &identity));
+        GSP_TRY(GSP_RUN(context, count_up, count, .to = identity));
+    }
+    GSP_TRY(context->backend->sort(context, keys, identity, count, largest, *sorted, *order));
     gsp_pool_free(scratch, identity);
     return GSP_OK;
 }
 
-/* Fills `col` for the order `source`, and finds out whether that order is the sorted one. */
-static gsp_status try_order(gsp_pool *scratch, gsp_coordinates *list, const int32_t *row, int32_t *col,
-                            const int32_t *source) {
-    GSP_TRY(GSP_RUN(scratch->context, gather_index, list->count, .from = list->col, .order = source, .to = col));
-    return gsp_check_order(scratch, &(gsp_rows){.count = list->count, .index = col}, row, &list->sorted, &list->unique);
+/* Replaces *array, which is freed if it is scratch. */
+static gsp_status reorder(gsp_pool *scratch, const int32_t **array, const int32_t *order, int32_t count) {
+    int32_t *reordered;
+    GSP_TRY(GSP_ALLOCATE(scratch, count, &reordered));
+    GSP_TRY(GSP_RUN(scratch->context, gather_index, count, .from = *array, .order = order, .to = reordered));
+    gsp_pool_free(scratch, *array);
+    *array = reordered;
+    return GSP_OK;
+}
+
+/* Stably, by the list's rows. Each old array goes as soon as it can, which bounds the memory for reading a file. */
+static gsp_status sort_by_row(gsp_pool *scratch, gsp_coordinates *list) {
+    int32_t *row, *order;
+    GSP_TRY(gsp_sort_keys(scratch, list->row, list->count, (uint32_t)list->rows - 1, &row, &order));
+    gsp_pool_free(scratch, list->row);
+    list->row = row;
+    GSP_TRY(reorder(scratch, &list->col, order, list->count));
+    if (!list->source) return list->source = order, GSP_OK;
+    GSP_TRY(reorder(scratch, &list->source, order, list->count));
+    gsp_pool_free(scratch, order);
+    return GSP_OK;
+}
+
+static gsp_status check_list(gsp_pool *scratch, gsp_coordinates *list) {
+    return gsp_check_order(scratch, &(gsp_rows){.count = list->count, .index = list->col}, list->row, &list->sorted,
+                           &list->unique);
 }
 
 gsp_status gsp_sort_coordinates(gsp_pool *scratch, gsp_coordinates *list) {
-    gsp_context *context = scratch->context;
+    const gsp_backend *backend = scratch->context->backend;
     if (list->count == 0) list->sorted = list->unique = true;
     if (list->sorted) return GSP_OK;
     /* Lists by column or by block, which most are, need only this first sort. */
-    int32_t *row, *col, *source;
-    GSP_TRY(gsp_sort_keys(scratch, list->row, list->count, (uint32_t)list->rows - 1, &row, &source));
-    GSP_TRY(GSP_ALLOCATE(scratch, list->count, &col));
-    GSP_TRY(try_order(scratch, list, row, col, source));
-    if (!list->sorted) {
-        int32_t *by_col;
-        GSP_TRY(GSP_ALLOCATE(scratch, list->count, &by_col));
-        GSP_TRY(context->backend->sort(context, col, source, list->count, (uint32_t)list->cols - 1, row, by_col));
-        GSP_TRY(GSP_RUN(context, gather_index, list->count, .from = list->row, .order = by_col, .to = col));
-        GSP_TRY(context->backend->sort(context, col, by_col, list->count, (uint32_t)list->rows - 1, row, source));
-        GSP_TRY(try_order(scratch, list, row, col, source));
-        gsp_pool_free(scratch, by_col);
+    GSP_TRY(sort_by_row(scratch, list));
+    GSP_TRY(check_list(scratch, list));
+    if (!list->sorted && backend->sort_short_runs) {
+        backend->sort_short_runs(scratch->context, list->row, (int32_t *)list->col, (int32_t *)list->source,
+                                 list->count);
+        GSP_TRY(check_list(scratch, list));
     }
-    gsp_pool_free(scratch, list->row);
-    gsp_pool_free(scratch, list->col);
-    list->row = row;
-    list->col = col;
-    list->source = source;
-    return GSP_OK;
+    if (list->sorted) return GSP_OK;
+    for (int side = 0; side < 2; side++) {
+        gsp_transpose_coordinates(list);
+        GSP_TRY(sort_by_row(scratch, list));
+    }
+    return check_list(scratch, list);
 }
 
 gsp_status gsp_compress_coordinates(gsp_pool *pool, const gsp_coordinates *list, gsp_rows *rows) {
     int64_t pointers = (int64_t)list->rows + 1;
     int32_t *ptr;
     GSP_TRY(GSP_ALLOCATE(pool, pointers, &ptr));
-    GSP_TRY(GSP_RUN(pool->context, compress_rows, gsp_divide_up(pointers, GSP_CHUNK), .row = list->row,
-                    .rows = list->rows, .count = list->count, .ptr = ptr));
+    GSP_TRY(GSP_RUN_CHUNKS(pool->context, compress_rows, pointers, .row = list->row, .rows = list->rows,
+                           .count = list->count, .ptr = ptr));
     *rows = (gsp_rows){list->rows, list->cols, list->count, ptr, list->col, list->source};
     return GSP_OK;
 }
@@ -153,8 +171,8 @@ gsp_status gsp_find_run_starts(gsp_pool *scratch, const int32_t *position, int32
                                int32_t **starts) {
     /* position[k + 1] is the run of entry k, counted from 1. */
     GSP_TRY(GSP_ALLOCATE(scratch, (int64_t)runs + 1, starts));
-    return GSP_RUN(scratch->context, compress_rows, gsp_divide_up((int64_t)runs + 1, GSP_CHUNK), .row = position + 1,
-                   .rows = runs, .count = count, .ptr = *starts, .first = 1);
+    return GSP_RUN_CHUNKS(scratch->context, compress_rows, (int64_t)runs + 1, .row = position + 1, .rows = runs,
+                          .count = count, .ptr = *starts, .first = 1);
 }
 
 static gsp_status sort_diagonals(gsp_pool *scratch, gsp_pattern *pattern, int32_t *host_offsets) {

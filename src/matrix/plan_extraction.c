@@ -11,7 +11,6 @@ typedef struct {
     gsp_pool scratch;
     gsp_finder finder;
     int32_t *host; /* scratch */
-    gsp_op op;
 } planner;
 
 static gsp_status begin(planner *p, gsp_matrix *matrix, gsp_extraction **extraction) {
@@ -46,45 +45,56 @@ void gsp_extraction_destroy(gsp_extraction *extraction) {
     free(extraction);
 }
 
-static gsp_status look_up(planner *p, const int32_t *row, const int32_t *col, int32_t count) {
+/* Leaves the map with `ptr` only if some place is stored more than once. */
+static gsp_status count_positions(planner *p, map_entry_args *args, int32_t *positions) {
+    gsp_context *context = p->scratch.context;
+    const gsp_pattern *pattern = p->matrix->pattern;
+    uint32_t repeated;
+    *positions = args->map.count;
+    if (pattern->format == GSP_FORMAT_DENSE || (pattern->sorted && pattern->unique)) return GSP_OK;
+    GSP_TRY(GSP_ALLOCATE(&p->scratch, (int64_t)args->map.count + 1, &args->map.ptr));
+    GSP_TRY(gsp_run(context, GSP_ITEM_count_copies, GSP_DOUBLE, gsp_divide_up(args->map.count, args->per_item), args));
+    GSP_TRY(gsp_fetch(context, &repeated, args->first_repeated, sizeof repeated));
+    if (repeated == GSP_NONE) {
+        gsp_pool_free(&p->scratch, args->map.ptr);
+        args->map.ptr = NULL;
+        return GSP_OK;
+    }
+    GSP_TRY(gsp_scan_within_limit(&p->scratch, args->map.ptr, args->map.count, "the extraction", positions));
+    gsp_pool_move(&p->scratch, args->map.ptr, &p->made->pool);
+    return GSP_OK;
+}
+
+static gsp_status look_up(planner *p, gsp_places places, int32_t count) {
     gsp_context *context = p->scratch.context;
     gsp_extraction *e = p->made;
-    map_entry_args args = {.finder = p->finder, .row = row, .col = col, .map = {.count = count}};
-    uint32_t found[2];
+    map_entry_args args = {.finder = p->finder,
+                           .places = places,
+                           .map = {.count = count},
+                           .per_item = gsp_elements_per_item(context, GSP_CHUNK)};
+    int32_t positions;
+    uint32_t absent;
     GSP_TRY(gsp_make_findings(&p->scratch, 2, &args.first_absent));
     args.first_repeated = args.first_absent + 1;
-    GSP_TRY(GSP_ALLOCATE(&p->scratch, (int64_t)count + 1, &args.map.ptr));
-    GSP_TRY(gsp_run(context, GSP_ITEM_count_copies, GSP_DOUBLE, count, &args));
-    GSP_TRY(gsp_fetch(context, found, args.first_absent, sizeof found));
-    e->has_absent = found[0] != GSP_NONE;
-    int32_t positions = count;
-    if (found[1] == GSP_NONE) {
-        gsp_pool_free(&p->scratch, args.map.ptr);
-        args.map.ptr = NULL;
-    } else {
-        GSP_TRY(gsp_scan_within_limit(&p->scratch, args.map.ptr, count, "the extraction", &positions));
-        gsp_pool_move(&p->scratch, args.map.ptr, &e->pool);
-    }
+    GSP_TRY(count_positions(p, &args, &positions));
     gsp_dense values = p->matrix->values;
     bool wide = gsp_view_span_bytes(values) / (int64_t)gsp_type_bytes(values.type) > INT32_MAX;
     GSP_TRY(wide ? GSP_ALLOCATE(&e->pool, positions, &args.map.at64)
                  : GSP_ALLOCATE(&e->pool, positions, &args.map.at32));
-    GSP_TRY(GSP_ALLOCATE(&e->pool, e->has_absent, &e->first_lost));
     e->map = args.map;
-    return gsp_run(context, GSP_ITEM_map_entry, GSP_DOUBLE, count, &args);
+    GSP_TRY(gsp_run(context, GSP_ITEM_map_entry, GSP_DOUBLE, gsp_divide_up(count, args.per_item), &args));
+    GSP_TRY(gsp_fetch(context, &absent, args.first_absent, sizeof absent));
+    e->has_absent = absent != GSP_NONE;
+    return GSP_ALLOCATE(&e->pool, e->has_absent, &e->first_lost);
 }
 
 /* `where` says where the blocks' rows and columns come from. */
-static gsp_status plan_blocks(planner *p, int64_t count, const int32_t *shapes, list_set_entry_args where) {
+static gsp_status plan_blocks(planner *p, int64_t count, const int32_t *shapes, gsp_places where) {
     gsp_shapes *blocks = &p->made->blocks;
     GSP_TRY(gsp_shapes_make(&p->made->pool, count, shapes, blocks));
     GSP_TRY(gsp_check_count(p->scratch.context, "the number of values to extract", blocks->values));
     where.blocks = blocks->device;
-    GSP_TRY(GSP_ALLOCATE(&p->scratch, blocks->values, &where.row));
-    GSP_TRY(GSP_ALLOCATE(&p->scratch, blocks->values, &where.col));
-    GSP_TRY(gsp_run(p->scratch.context, GSP_ITEM_list_set_entry, GSP_DOUBLE, blocks->values, &where));
-    bool plain = p->op == GSP_NORMAL;
-    return look_up(p, plain ? where.row : where.col, plain ? where.col : where.row, (int32_t)blocks->values);
+    return look_up(p, where, (int32_t)blocks->values);
 }
 
 static int32_t diagonal_length(const planner *p) {
@@ -92,11 +102,9 @@ static int32_t diagonal_length(const planner *p) {
 }
 
 static gsp_status plan_diagonal(planner *p) {
-    int32_t length = diagonal_length(p), *index;
+    int32_t length = diagonal_length(p);
     GSP_TRY(gsp_shapes_make(&p->made->pool, 1, (int32_t[]){length, 1}, &p->made->blocks));
-    GSP_TRY(GSP_ALLOCATE(&p->scratch, length, &index));
-    GSP_TRY(GSP_RUN(p->scratch.context, count_up, length, .to = index));
-    return look_up(p, index, index, length);
+    return look_up(p, (gsp_places){0}, length);
 }
 
 gsp_status gsp_extraction_create_diagonal(gsp_matrix *matrix, gsp_extraction **extraction) {
@@ -114,7 +122,7 @@ static gsp_status plan_diagonal_blocks(planner *p, int64_t count, const int32_t 
         GSP_REQUIRE(context, n >= 0 && n <= left,
                     "sizes[%" PRId64 "] is %d, but %" PRId64 " rows of the diagonal are left", i, n, left);
     }
-    return plan_blocks(p, count, p->host, (list_set_entry_args){0});
+    return plan_blocks(p, count, p->host, (gsp_places){0});
 }
 
 gsp_status gsp_extraction_create_blocks(gsp_matrix *matrix, int32_t size, gsp_extraction **extraction) {
@@ -155,7 +163,7 @@ static gsp_status import_side(planner *p, const gsp_index_sets *sets, int side, 
     }
     return gsp_import_indices(&p->scratch, side ? "col_index" : "row_index", side ? sets->col_index : sets->row_index,
                               (int64_t)ptr[sets->count] - ptr[0], sets->memory, sets->index_base,
-                              side != (int)p->op ? p->matrix->pattern->cols : p->matrix->pattern->rows, list);
+                              side != (int)sets->op ? p->matrix->pattern->cols : p->matrix->pattern->rows, list);
 }
 
 static gsp_status plan_sets(planner *p, const gsp_index_sets *sets) {
@@ -166,13 +174,13 @@ static gsp_status plan_sets(planner *p, const gsp_index_sets *sets) {
     GSP_REQUIRE(context, sets->index_base == 0 || sets->index_base == 1, "index_base is %d, not 0 or 1",
                 sets->index_base);
     GSP_TRY(gsp_check_op(context, sets->op));
-    p->op = sets->op;
+
     gsp_index_sets both = *sets;
     if (!sets->col_ptr && !sets->col_index) {
         both.col_ptr = sets->row_ptr;
         both.col_index = sets->row_index;
     }
-    list_set_entry_args where = {0};
+    gsp_places where = {.transposed = sets->op == GSP_TRANSPOSE};
     GSP_TRY(gsp_host_allocate(context, 3 * (size_t)sets->count + 1, sizeof *p->host, &p->host));
     GSP_TRY(import_side(p, &both, 0, &where.row_list));
     GSP_TRY(import_side(p, &both, 1, &where.col_list));
@@ -199,7 +207,7 @@ gsp_status gsp_extraction_create_window(gsp_matrix *matrix, const gsp_window *wi
     gsp_status status = check_window(matrix, window);
     if (status == GSP_OK)
         status = plan_blocks(&p, 1, (int32_t[]){(int32_t)window->rows, (int32_t)window->cols},
-                             (list_set_entry_args){.top = (int32_t)window->row, .left = (int32_t)window->col});
+                             (gsp_places){.top = (int32_t)window->row, .left = (int32_t)window->col});
     return finish(&p, status, extraction);
 }
 
@@ -220,7 +228,7 @@ static gsp_status plan_sparse_window(planner *p, const gsp_window *window, gsp_m
     GSP_TRY(GSP_ALLOCATE(&p->scratch, rows.count, &args.window_col));
     GSP_TRY(gsp_run(context, GSP_ITEM_list_window_row, GSP_DOUBLE, rows.rows, &args));
     GSP_TRY(gsp_shapes_make(&p->made->pool, 1, (int32_t[]){rows.count, 1}, &p->made->blocks));
-    GSP_TRY(look_up(p, args.row, args.col, rows.count));
+    GSP_TRY(look_up(p, (gsp_places){.row_list = args.row, .col_list = args.col}, rows.count));
     rows.ptr = args.ptr;
     rows.index = args.window_col;
     GSP_TRY(

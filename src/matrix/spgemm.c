@@ -17,6 +17,8 @@ struct gsp_spgemm {
     factor a, b;
     gsp_pattern *c;
     gsp_type type;
+    gsp_pool pool;
+    int32_t *tables, table_count;
 };
 
 static bool has_whole_blocks(const gsp_pattern *p, int32_t size) {
@@ -31,6 +33,27 @@ static gsp_status prepare(factor *f, gsp_matrix *matrix, int32_t size) {
     return gsp_pattern_rows(f->csr ? f->csr->pattern : f->pattern, GSP_NORMAL, &f->rows);
 }
 
+/* Only as many as the factors' own size justifies. */
+static gsp_status make_tables(gsp_spgemm *p) {
+    enum {
+        ALWAYS_ALLOWED = 1 << 16
+    };
+    const gsp_context *context = p->pool.context;
+    int64_t cols = p->b.rows.cols, allowed = ALWAYS_ALLOWED + 8 * ((int64_t)p->a.rows.count + p->b.rows.count);
+    if (!context->backend->multiply_sparse || p->a.rows.count == 0 || p->b.rows.count == 0) return GSP_OK;
+    p->table_count = (int32_t)gsp_min(allowed / cols, context->info.units);
+    return GSP_ALLOCATE(&p->pool, p->table_count * cols, &p->tables);
+}
+
+static gsp_status run(const gsp_spgemm *p, gsp_item item, int64_t count, gsp_sparse_product args) {
+    gsp_context *context = p->pool.context;
+    args.tables = p->tables;
+    args.table_count = p->table_count;
+    if (!p->tables) return gsp_run(context, item, p->type, count, &args);
+    context->backend->multiply_sparse(context, item, p->type, &args);
+    return GSP_OK;
+}
+
 static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matrix *b, gsp_matrix **c) {
     gsp_context *context = scratch->context;
     int32_t size = a->pattern->block_size;
@@ -41,12 +64,13 @@ static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matr
     GSP_TRY(prepare(&p->b, b, size));
     list_product_row_args args = {.a = p->a.rows, .b = p->b.rows};
     gsp_rows rows = {.rows = args.a.rows, .cols = args.b.cols};
-    GSP_TRY(GSP_ALLOCATE(scratch, args.a.count, &args.heaps));
+    GSP_TRY(make_tables(p));
+    GSP_TRY(GSP_ALLOCATE(scratch, p->tables ? 0 : args.a.count, &args.heaps));
     GSP_TRY(GSP_ALLOCATE(scratch, (int64_t)rows.rows + 1, &args.ptr));
-    GSP_TRY(gsp_run(context, GSP_ITEM_count_product_row, GSP_DOUBLE, rows.rows, &args));
+    GSP_TRY(run(p, GSP_ITEM_count_product_row, rows.rows, args));
     GSP_TRY(gsp_scan_within_limit(scratch, args.ptr, rows.rows, "the product", &rows.count));
     GSP_TRY(GSP_ALLOCATE(scratch, rows.count, &args.index));
-    GSP_TRY(gsp_run(context, GSP_ITEM_list_product_row, GSP_DOUBLE, rows.rows, &args));
+    if (rows.count > 0) GSP_TRY(run(p, GSP_ITEM_list_product_row, rows.rows, args));
     gsp_pool_free(scratch, args.heaps);
     rows.ptr = args.ptr;
     rows.index = args.index;
@@ -74,6 +98,7 @@ gsp_status gsp_spgemm_create(gsp_matrix *a, gsp_matrix *b, gsp_spgemm **spgemm, 
     gsp_spgemm *made;
     GSP_TRY(gsp_host_allocate(context, 1, sizeof *made, &made));
     made->type = a->values.type;
+    made->pool.context = context;
     gsp_pool scratch = {.context = context};
     gsp_status status = plan(&scratch, made, a, b, c);
     gsp_pool_clear(&scratch);
@@ -92,6 +117,7 @@ static void free_factor(factor *f) {
 
 void gsp_spgemm_destroy(gsp_spgemm *spgemm) {
     if (!spgemm) return;
+    gsp_pool_clear(&spgemm->pool);
     free_factor(&spgemm->a);
     free_factor(&spgemm->b);
     gsp_pattern_release(spgemm->c);
@@ -126,6 +152,5 @@ gsp_status gsp_spgemm_run(gsp_spgemm *spgemm, gsp_matrix *a, gsp_matrix *b, gsp_
                                       .per_item = gsp_elements_per_item(c->context, spgemm->c->block_size)};
     GSP_TRY(current_blocks(&spgemm->a, a, &args.a_blocks));
     GSP_TRY(current_blocks(&spgemm->b, b, &args.b_blocks));
-    return gsp_matrix_changed(
-        c, gsp_run(c->context, GSP_ITEM_multiply_product_row, spgemm->type, spgemm->c->rows / args.per_item, &args));
+    return gsp_matrix_changed(c, run(spgemm, GSP_ITEM_multiply_product_row, spgemm->c->rows / args.per_item, args));
 }

@@ -15,10 +15,9 @@ gsp_status gsp_count_blocks(gsp_pool *scratch, gsp_pool *pool, const gsp_rows *s
     return GSP_OK;
 }
 
-gsp_status gsp_list_blocks(gsp_pool *pool, count_blocks_args *search, gsp_band_record record, gsp_rows *blocks) {
-    GSP_TRY(GSP_ALLOCATE(pool, blocks->count, &record.block_col));
-    blocks->index = record.block_col;
-    search->record = record;
+gsp_status gsp_list_blocks(gsp_pool *pool, count_blocks_args *search, gsp_rows *blocks) {
+    GSP_TRY(GSP_ALLOCATE(pool, blocks->count, &search->block_col));
+    blocks->index = search->block_col;
     return gsp_run(pool->context, GSP_ITEM_list_blocks, GSP_DOUBLE, blocks->rows, search);
 }
 
@@ -65,17 +64,24 @@ gsp_status gsp_guess_block_size(gsp_pool *scratch, const gsp_rows *scalars, gsp_
 
 gsp_status gsp_find_diagonals(gsp_pool *scratch, const gsp_coordinates *list, int32_t row_factor, gsp_diagonals *dia) {
     gsp_context *context = scratch->context;
-    int32_t shift = list->rows / row_factor, *keys, *sorted, *order, *position, *offsets;
+    int32_t shift = list->rows / row_factor, *sorted = NULL, *order, *position, *offsets;
+    int64_t possible = (int64_t)list->cols + shift, count = list->count;
+    find_diagonal_args args = {.row = list->row, .col = list->col, .row_factor = row_factor, .shift = shift};
     *dia = (gsp_diagonals){.rows = list->rows, .cols = list->cols, .row_factor = row_factor, .stride = list->rows};
-    GSP_TRY(GSP_ALLOCATE(scratch, list->count, &keys));
-    GSP_TRY(GSP_RUN(context, find_diagonal, list->count, .row = list->row, .col = list->col, .row_factor = row_factor,
-                    .shift = shift, .key = keys));
-    GSP_TRY(gsp_sort_keys(scratch, keys, list->count, (uint32_t)list->cols + (uint32_t)shift, &sorted, &order));
-    gsp_pool_free(scratch, keys);
-    gsp_pool_free(scratch, order);
-    GSP_TRY(gsp_number_runs(scratch, sorted, sorted, list->count, &position, &dia->count));
+    if (possible <= gsp_min(4 * count, INT32_MAX)) { /* a flag for each is then cheaper than a sort */
+        GSP_TRY(GSP_ALLOCATE(scratch, possible + 1, &position));
+        GSP_TRY(gsp_fill_bytes(context, args.is_present = position, 0, possible * (int64_t)sizeof *position));
+        GSP_TRY(gsp_run(context, GSP_ITEM_find_diagonal, GSP_DOUBLE, count, &args));
+        GSP_TRY(gsp_scan_within_limit(scratch, position, (int32_t)(count = possible), "the matrix", &dia->count));
+    } else {
+        GSP_TRY(GSP_ALLOCATE(scratch, count, &args.key));
+        GSP_TRY(gsp_run(context, GSP_ITEM_find_diagonal, GSP_DOUBLE, count, &args));
+        GSP_TRY(gsp_sort_keys(scratch, args.key, list->count, (uint32_t)possible, &sorted, &order));
+        gsp_pool_free(scratch, args.key);
+        gsp_pool_free(scratch, order);
+        GSP_TRY(gsp_number_runs(scratch, sorted, sorted, list->count, &position, &dia->count));
+    }
     GSP_TRY(GSP_ALLOCATE(scratch, dia->count, &offsets));
     dia->offsets = offsets;
-    return GSP_RUN(context, keep_marked, list->count, .from = sorted, .position = position, .shift = -shift,
-                   .to = offsets);
+    return GSP_RUN(context, keep_marked, count, .from = sorted, .position = position, .shift = -shift, .to = offsets);
 }

@@ -4,11 +4,11 @@
 
 #include "matrix/order.h"
 
-/* Gives `blocks` its shape, count and row pointers. Then gsp_list_blocks gives it its columns, and fills the arrays of
- * `record` that are set. `search` carries the state from one to the other. */
+/* Gives `blocks` its shape, count and row pointers. Then gsp_list_blocks gives it its columns.
+ * `search` carries the state from one to the other. */
 gsp_status gsp_count_blocks(gsp_pool *scratch, gsp_pool *pool, const gsp_rows *scalars, int32_t size,
                             count_blocks_args *search, gsp_rows *blocks);
-gsp_status gsp_list_blocks(gsp_pool *pool, count_blocks_args *search, gsp_band_record record, gsp_rows *blocks);
+gsp_status gsp_list_blocks(gsp_pool *pool, count_blocks_args *search, gsp_rows *blocks);
 
 /* Of the block sizes from 1 to 8, the one that takes the fewest bytes an entry. Both arrays are by size; sizes without
  * entries are passed over. */

@@ -28,7 +28,7 @@ static int64_t count_blocks_of_size(const compact_rows *m, int32_t size) {
     for (int32_t top = 0, end = 0; top < m->occupied.rows; top = end) {
         while (end < m->occupied.rows && m->number[end] / size == m->number[top] / size)
             end++;
-        blocks += gsp_count_band(&m->occupied, top, end - top, size, cursor);
+        blocks += gsp_merge_band(&m->occupied, top, end - top, size, cursor, NULL);
     }
     return blocks;
 }

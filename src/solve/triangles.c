@@ -45,14 +45,26 @@ static void mark_reached(const gsp_rows *upper, int32_t j, const gsp_rows *side,
         marks[begin++] = true;
 }
 
-/* Marks in `origin` the entries, of L and then of U, that ILU(0) changes. */
-static void mark_changes(const gsp_triangles *t) {
+/* Marks in `origin` the entries, of L and then of U, that ILU(0) changes. A short row of U notes in `reached` which
+ * columns it reaches, and a long one is searched. */
+static void mark_changes(const gsp_triangles *t, int32_t *reached) {
     const gsp_rows *lower = &t->lower, *upper = &t->upper;
-    for (int32_t i = 0; i < lower->rows; i++)
-        for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
-            mark_reached(upper, lower->index[k], lower, k + 1, lower->ptr[i + 1], t->origin);
-            mark_reached(upper, lower->index[k], upper, upper->ptr[i], upper->ptr[i + 1], t->origin + lower->count);
+    int32_t *upper_marks = t->origin + lower->count;
+    for (int32_t i = 0; i < lower->rows; i++) {
+        for (int32_t k = lower->ptr[i], end = lower->ptr[i + 1]; k < end; k++) {
+            int32_t j = lower->index[k], first = upper->ptr[j], last = upper->ptr[j + 1];
+            t->origin[k] |= reached[j] == i;
+            if (last - first > GSP_LONGEST_TABLE_ROW) {
+                mark_reached(upper, j, lower, k + 1, end, t->origin);
+                mark_reached(upper, j, upper, upper->ptr[i], upper->ptr[i + 1], upper_marks);
+                continue;
+            }
+            for (int32_t n = first; n < last; n++)
+                reached[upper->index[n]] = i;
         }
+        for (int32_t k = upper->ptr[i], end = upper->ptr[i + 1]; k < end; k++)
+            upper_marks[k] |= reached[upper->index[k]] == i;
+    }
 }
 
 /* DILU can fail on finite elements, also where they are a small part of a system. Their rows have many changes. */
@@ -120,7 +132,11 @@ gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_
     t->upper = end_rows(&sides[1], m->rows);
 
     GSP_TRY(gsp_host_integers(host, m->count, false, &t->origin));
-    if (kind == GSP_PRECONDITION_DEFAULT || (kind == GSP_PRECONDITION_ILU0 && ordering->lanes > 1)) mark_changes(t);
+    if (kind == GSP_PRECONDITION_DEFAULT || (kind == GSP_PRECONDITION_ILU0 && ordering->lanes > 1)) {
+        int32_t *reached;
+        GSP_TRY(gsp_host_integers(host, m->rows, -1, &reached));
+        mark_changes(t, reached);
+    }
     t->changes_blocks = kind == GSP_PRECONDITION_DEFAULT ? needs_changes(t) : kind == GSP_PRECONDITION_ILU0;
     number_own_blocks(sides, ordering->lanes == 1, t);
     return find_mirrors(host, t);

@@ -17,6 +17,6 @@ def write() -> None:
         mmwrite(file, matrix, symmetry="general")
 
 
-matrix = mmread(sys.argv[1]).tocsr()
-measure("reading", lambda: mmread(sys.argv[1]).tocsr())
+matrix = mmread(sys.argv[1], spmatrix=False).tocsr()
+measure("reading", lambda: mmread(sys.argv[1], spmatrix=False).tocsr())
 measure("writing", write)

@@ -112,7 +112,7 @@ static void fill_flow(const bench_matrix *m) {
 /* The points are numbered by the cell that they lie in. A cell is as wide as a point reaches. */
 static bench_matrix make_mesh(int32_t block, int64_t entries) {
     const double neighbours = 12;
-    int64_t points = (int64_t)((double)entries / (block * block * (neighbours + 1))) + 1;
+    int64_t points = (int64_t)((double)entries / (block * block * (neighbours + 1))) / 3 * 3 + 3;
     int64_t side = (int64_t)sqrt((double)points * M_PI / neighbours) + 1, cells = side * side;
     int32_t *first = bench_allocate(cells + 1, sizeof *first);
     double(*at)[2] = bench_allocate(points, sizeof *at);
@@ -140,7 +140,8 @@ static bench_matrix make_mesh(int32_t block, int64_t entries) {
 
 /* The last row or column can be full. */
 static bench_matrix make_band(int diagonals, int64_t entries, bool full_row, bool full_column) {
-    int64_t rows = entries / (diagonals + full_row + full_column), spacing = (int64_t)sqrt((double)rows) / 4 + 2;
+    int64_t rows = entries / (diagonals + full_row + full_column) / 3 * 3,
+            spacing = (int64_t)sqrt((double)rows) / 4 + 2;
     bench_matrix m = with_room(1, rows, entries);
     for (int64_t i = 0; i < rows; m.ptr[++i] = m.count) {
         bool is_full = full_row && i == rows - 1;

@@ -149,7 +149,7 @@ static void survey(void) {
     measure_on("upload", make_matrix(s.given), copy);
     measure("optimise", optimize_anew);
     measure_on("COO to CSR", make_coo(), to_csr);
-    measure_on("CSR to BSR", make_matrix(csr), to_bsr);
+    if (s.p.bsr.block || csr->rows % SURVEY_BLOCK == 0) measure_on("CSR to BSR", make_matrix(csr), to_bsr);
     if (s.p.bsr.block) measure_on("BSR to CSR", make_matrix(&s.p.bsr), to_csr);
     if (survey_can_square(s.given)) measure_on("A A, first", make_matrix(s.given), square);
     if (survey_can_square(s.given)) measure_on("A A, again", make_matrix(s.given), square_again);

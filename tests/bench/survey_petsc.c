@@ -1,9 +1,9 @@
 /* mpirun survey_petsc PROBLEM: the operations of the survey that PETSc has. On several ranks its ILU(0) is weaker than
  * ours, since it drops the entries between them. */
+
 #include "petsc_matrix.h"
 #include "survey.h"
 
-#include <petsc/private/petscimpl.h>
 #include <petscksp.h>
 
 static struct {
@@ -12,7 +12,7 @@ static struct {
     PC pc;
     PCType type;
     KSP solver;
-    double *values;
+    double *values, seconds;
 } s;
 
 static void measure(const char *name, bench_call *call) {
@@ -21,7 +21,7 @@ static void measure(const char *name, bench_call *call) {
 
 static void update(void *user) {
     (void)user;
-    must(MatCopy(s.matrix, s.other, SAME_NONZERO_PATTERN));
+    must(MatCopy(s.other, s.matrix, SAME_NONZERO_PATTERN));
 }
 
 static void multiply(void *user) {
@@ -34,12 +34,16 @@ static void multiply_transposed(void *user) {
     must(MatMultTranspose(s.matrix, s.x, s.y));
 }
 
-static void factor(void *user) {
+static void precondition(void *user) {
     (void)user;
-    must(PetscObjectStateIncrease((PetscObject)s.matrix));
+    must(PCApply(s.pc, s.x, s.y));
+}
+
+static void factor(void *user) {
     must(PCSetUp(s.pc));
     must(PCSetUpOnBlocks(s.pc));
-}
+    if (strcmp(s.type, PCJACOBI) == 0) precondition(user); /* it waits for its first use */
+    }
 
 static void factor_first(void *user) {
     must(PCDestroy(&s.pc));
@@ -49,14 +53,23 @@ static void factor_first(void *user) {
     factor(user);
 }
 
-static void precondition(void *user) {
-    (void)user;
-    must(PCApply(s.pc, s.x, s.y));
-}
-
 static void solve(void *user) {
     (void)user;
     must(KSPSolve(s.solver, s.x, s.y));
+}
+
+static void update_and_call(void *call) {
+    update(NULL);
+    MPI_Barrier(PETSC_COMM_WORLD);
+    double start = bench_now();
+    (*(bench_call *const *)call)(NULL);
+    s.seconds += bench_now() - start;
+}
+
+static double without_updates(double start, void *user) {
+    start = bench_now() - s.seconds;
+    s.seconds = 0;
+    return slowest_rank(start, user);
 }
 
 static void survey_preconditioner(const char *kind, PCType type) {
@@ -67,7 +80,10 @@ static void survey_preconditioner(const char *kind, PCType type) {
     for (int phase = 0; phase < 3; phase++) {
         char name[64];
         snprintf(name, sizeof name, "%s, %s", kind, phases[phase]);
-        measure(name, calls[phase]);
+        if (phase == 2)
+            measure(name, calls[phase]);
+        else if (survey_wants(name))
+            bench_report("PETSc", name, bench_time(update_and_call, without_updates, (void *)&calls[phase]));
     }
 }
 
@@ -108,7 +124,7 @@ int main(int argc, char **argv) {
     must(MatCreateVecs(s.matrix, &s.x, &s.y));
     must(VecSetRandom(s.x, NULL));
     measure("update", update);
-    must(MatDestroy(&s.other));
+
     measure(p.declares_blocks ? "product, BSR" : "product, CSR", multiply);
     measure("product, transposed", multiply_transposed);
     survey_preconditioner("jacobi", p.declares_blocks ? PCPBJACOBI : PCJACOBI);

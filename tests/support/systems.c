@@ -176,6 +176,7 @@ double *reference_incomplete(const sample *s, bool dilu, const double *r) {
                 if (row[j] && table[k * cells + j] && (j == i || !dilu))
                     subtract_product(n, n, row[k], table[k * cells + j], row[j]);
         }
+        if (!row[i]) abort();
         solve_dense(row[i], n, z + i * n, 1);
         for (int64_t j = i + 1; j < cells; j++)
             if (row[j]) solve_dense(row[i], n, row[j], n);

@@ -10,13 +10,13 @@
 /* From the best down; a processor that has one level has those after it. */
 static const gsp_cpu_level levels[] = {
 #ifdef __x86_64__
-    {"avx512", gsp_cpu_kernels_avx512, gsp_cpu_solve_avx512},
-    {"avx2", gsp_cpu_kernels_avx2, gsp_cpu_solve_avx2},
+    {"avx512", gsp_cpu_kernels_avx512, gsp_cpu_solve_avx512, &gsp_cpu_patterns_avx512},
+    {"avx2", gsp_cpu_kernels_avx2, gsp_cpu_solve_avx2, &gsp_cpu_patterns_avx2},
 #else
     {.name = "avx512"},
     {.name = "avx2"},
 #endif
-    {"portable", gsp_cpu_kernels_portable, gsp_cpu_solve_portable},
+    {"portable", gsp_cpu_kernels_portable, gsp_cpu_solve_portable, &gsp_cpu_patterns_portable},
 };
 
 static const gsp_cpu_level *best_level(void) {
@@ -150,6 +150,18 @@ static gsp_status repack(gsp_context *context, const gsp_packed *packed, const g
     return GSP_OK;
 }
 
+static void sort_short_runs(gsp_context *context, const int32_t *major, int32_t *minor, int32_t *payload,
+                            int32_t count) {
+    gsp_parallel(8 * (int64_t)count, gsp_cpu_level_of(context)->patterns->sort_short_runs,
+                 &(gsp_runs_task){major, minor, payload, count});
+}
+
+static void multiply_sparse(gsp_context *context, gsp_item item, gsp_type type, const gsp_sparse_product *product) {
+    const gsp_cpu_pattern_kernels *k = gsp_cpu_level_of(context)->patterns;
+    gsp_parallel_on((int)gsp_min(gsp_threads_for(16 * (int64_t)product->a.count), product->table_count),
+                    item == GSP_ITEM_multiply_product_row ? k->multiply_sparse[type] : k->find_product_rows, product);
+}
+
 static gsp_status gemm(gsp_context *context, const gsp_gemm *g) {
     (void)context;
     int op_a = g->transpose_a ? CblasTrans : CblasNoTrans, op_b = g->transpose_b ? CblasTrans : CblasNoTrans;
@@ -195,12 +207,14 @@ const gsp_backend *gsp_cpu_backend(void) {
         .run = gsp_cpu_run,
         .scan = gsp_cpu_scan,
         .sort = gsp_cpu_sort,
+        .sort_short_runs = sort_short_runs,
         .multiply_rows = multiply_rows,
         .multiply_coo = multiply_coo,
         .multiply_dia = multiply_dia,
         .multiply_dense = multiply_dense,
         .multiply_packed = multiply_packed,
         .repack = repack,
+        .multiply_sparse = multiply_sparse,
         .gemm = gemm,
         .multiply_tiles = multiply_tiles,
         .run_batch = run_batch,

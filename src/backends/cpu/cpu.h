@@ -4,6 +4,7 @@
 
 #include "backends/cpu/threads.h"
 #include "core/context.h"
+#include "cpu/patterns.h"
 #include "cpu/solve.h"
 
 /* A SIMD level, which is a context's `state`. Its tables go by gsp_type. */
@@ -11,6 +12,7 @@ typedef struct gsp_cpu_level {
     const char *name;
     const gsp_cpu_kernels *kernels;
     const gsp_cpu_solve_kernels *solve;
+    const gsp_cpu_pattern_kernels *patterns;
 } gsp_cpu_level;
 
 static inline const gsp_cpu_level *gsp_cpu_level_of(const gsp_context *context) {

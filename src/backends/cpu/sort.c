@@ -43,7 +43,7 @@ static void deal_by_digit(const void *args, gsp_share share) {
         for (int64_t k = range.begin; k < range.end; k++) {
             int32_t key = p.keys[k], to = next[(uint32_t)key >> p.shift & p.mask]++;
             p.sorted_keys[to] = key;
-            p.sorted_payload[to] = p.payload[k];
+            p.sorted_payload[to] = p.payload ? p.payload[k] : (int32_t)k;
         }
     }
 }

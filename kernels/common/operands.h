@@ -11,6 +11,11 @@ enum {
     GSP_MAX_BLOCK_BY_ROW = 4 /* the largest for which a GPU multiplies the packed form by views stored by row */
 };
 
+/* What is taken to stay in a CPU's cache from one product to the next. */
+enum {
+    GSP_CACHED_BYTES = 16 << 20
+};
+
 /* The rows of op(A), compressed. Entry k is in column index[k]; its values are block source[k] of the stored values,
  * or block k where `source` is NULL. In BSR, rows, columns and entries are blocks. */
 typedef struct gsp_rows {

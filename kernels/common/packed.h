@@ -61,7 +61,8 @@ typedef struct gsp_packed {
     uint64_t *masks;
     int64_t *starts;
     uint32_t *lane_masks;
-    void *piece_sums; /* scratch: `block` sums for each piece, for each of GSP_MAX_COLUMNS */
+    bool runs_backward; /* the next product on a CPU: it starts with what the last left in the cache */
+    void *piece_sums;   /* scratch: `block` sums for each piece, for each of GSP_MAX_COLUMNS */
 } gsp_packed;
 
 /* Where a packed form's values come from: the stored blocks of `rows`, or, where those blocks were found in a scalar

@@ -16,6 +16,11 @@ GSP_INLINE void GSP_TYPED(factor_rows)(int constant, const gsp_factoring *args, 
     gsp_row_table table;
     if (f.changes_blocks && f.factors.own) memset(table.col, 0xff, sizeof table.col);
     for (int64_t i = rows.begin; i < rows.end; i++) {
+        if (constant == 1 && i + AHEAD < lower->rows &&
+            f.factors.diagonal[i + AHEAD] >= LANES) { /* the row around it */
+            __builtin_prefetch((const scalar *)f.matrix.values + f.factors.diagonal[i + AHEAD] - LANES / 2);
+            __builtin_prefetch((const scalar *)f.matrix.values + f.factors.diagonal[i + AHEAD] + LANES / 2);
+        }
         if (constant > 1 && i + AHEAD < lower->rows) {
             GSP_TYPED(prefetch_source)(constant, &f, f.factors.diagonal[i + AHEAD]);
             for (int64_t k = lower->ptr[i + AHEAD]; k < lower->ptr[i + AHEAD + 1]; k++) {

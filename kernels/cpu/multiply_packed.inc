@@ -2,15 +2,16 @@
  * sums as slice_sums.inc says. */
 
 /* sums[i * LANES + lane] is row i of that lane, times alpha. */
-GSP_INLINE void GSP_TYPED(store_lanes)(int block, bool diagonal, const gsp_half_word *distance, const scalar *sums,
-                                       bool reads_y, scalar beta, scalar *y) {
+GSP_INLINE void GSP_TYPED(store_lanes)(int block, bool diagonal, bool is_full, const gsp_half_word *distance,
+                                       const scalar *sums, scalar beta, scalar *y) {
     GSP_UNROLL
     for (int lane = 0; lane < LANES; lane++) {
         size_t row = diagonal ? (size_t)lane : distance[lane];
-        if (!diagonal && row == GSP_NO_ROW) return;
+        if (!is_full && row == GSP_NO_ROW) return;
         GSP_UNROLL
         for (int i = 0; i < block; i++)
-            y[row * block + i] = reads_y ? sums[i * LANES + lane] + beta * y[row * block + i] : sums[i * LANES + lane];
+            y[row * block + i] =
+                beta != 0 ? sums[i * LANES + lane] + beta * y[row * block + i] : sums[i * LANES + lane];
     }
 }
 
@@ -29,10 +30,10 @@ GSP_INLINE void GSP_TYPED(store_slice)(int block, bool diagonal, const gsp_packe
         GSP_UNROLL
         for (int v = 0; v < block * PARTS; v++)
             GSP_TYPED(store)(sums + v * WIDTH, alpha * sum[v / PARTS][v % PARTS]);
-        if (beta == 0)
-            GSP_TYPED(store_lanes)(block, diagonal, distance, sums, false, beta, y);
+        if (beta == 0 && (diagonal || distance[LANES - 1] != GSP_NO_ROW))
+            GSP_TYPED(store_lanes)(block, diagonal, true, distance, sums, 0, y);
         else
-            GSP_TYPED(store_lanes)(block, diagonal, distance, sums, true, beta, y);
+            GSP_TYPED(store_lanes)(block, diagonal, diagonal, distance, sums, beta, y);
     } else {
         GSP_UNROLL
         for (int i = 0; i < block; i++)
@@ -110,23 +111,36 @@ NOINLINE void GSP_TYPED(multiply_rounded)(const gsp_packed_task *task, gsp_range
 
 #include "cpu/multiply_packed_columns.inc"
 
+/* Backward goes by long turns, each of them forward, as the hardware prefetches best. */
+GSP_INLINE void GSP_TYPED(multiply_one_column)(const gsp_packed_task *task, gsp_range slices) {
+    enum {
+        TURN_LINES = 4096
+    };
+    const gsp_slices *m = &task->packed->slices;
+    int64_t lines = (int64_t)m->steps * m->block * m->block, turn = m->count;
+    if (task->packed->runs_backward && lines > TURN_LINES) turn = gsp_divide_up((int64_t)TURN_LINES * m->count, lines);
+    for (int64_t end = slices.end; end > slices.begin; end -= turn)
+        (task->packed->type == task->product->type ? GSP_TYPED(multiply_column) : GSP_TYPED(multiply_rounded))(
+            task, (gsp_range){gsp_max(end - turn, slices.begin), end});
+}
+
 /* By column, the columns take turns on some slices while those are in the cache: in fours where they can, and then on
  * longer turns, since the hardware needs a while to foresee that many streams. */
 static void GSP_TYPED(multiply_packed)(const void *args, gsp_share share) {
     const gsp_packed_task *task = args;
     gsp_range slices = share_of_slices(share, &task->packed->slices);
     int columns = task->product->columns;
-    if (task->packed->type != task->product->type) {
-        GSP_TYPED(multiply_rounded)(task, slices);
+    if (columns == 1) {
+        GSP_TYPED(multiply_one_column)(task, slices);
         return;
     }
-    if (columns > 1 && gsp_product_is_by_row(task->product)) {
+    if (gsp_product_is_by_row(task->product)) {
         GSP_TYPED(multiply_by_row)(task, slices);
         return;
     }
     gsp_packed packed = *task->packed;
     int in_fours = packed.slices.block == 1 ? columns / 4 * 4 : 0;
-    int64_t turn = columns == 1 ? slices.end - slices.begin : in_fours ? 32 * GSP_RUN_SLICES : GSP_RUN_SLICES;
+    int64_t turn = in_fours ? 32 * GSP_RUN_SLICES : GSP_RUN_SLICES;
     for (int64_t s = slices.begin; s < slices.end; s += turn) {
         int64_t end = gsp_min(s + turn, slices.end), pieces = gsp_max(s, gsp_min(end, packed.slices.row_slices));
         for (int c = 0; c < in_fours; c += 4)

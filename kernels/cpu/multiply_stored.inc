@@ -19,14 +19,23 @@ GSP_INLINE void GSP_TYPED(multiply_scalar_rows)(const gsp_stored_task *t, const 
     }
 }
 
-/* Rows `top` to top + height - 1 of block row i, with their sums in registers. */
+/* Rows `top` to top + height - 1 of block row i, with their sums in registers. Prefetching pays where a map
+ * scatters the blocks, or where they come from memory. */
 GSP_INLINE void GSP_TYPED(multiply_block_row)(const gsp_stored_task *t, int64_t i, int64_t size, int64_t top,
                                               int height, bool by_column) {
+    enum {
+        AHEAD = 32
+    };
     const gsp_rows *m = &t->rows;
+    bool prefetches = size == height && (m->source || m->count * size * size * SCALAR_BYTES > GSP_CACHED_BYTES);
+    int64_t prefetch_end = prefetches ? m->count - AHEAD : 0;
     scalar sum[GSP_MAX_PACKED_BLOCK] = {0}, *y = (scalar *)t->product.y + i * size + top;
     for (int64_t k = m->ptr[i]; k < m->ptr[i + 1]; k++) {
         const scalar *block = (const scalar *)t->blocks.values + (m->source ? m->source[k] : k) * size * size;
         const scalar *x = (const scalar *)t->product.x + m->index[k] * size;
+        if (k < prefetch_end)
+            GSP_TYPED(prefetch_block)
+            ((const scalar *)t->blocks.values + (m->source ? m->source[k + AHEAD] : k + AHEAD) * size * size, height);
         for (int64_t j = 0; j < size; j++)
             GSP_UNROLL
         for (int r = 0; r < height; r++)

@@ -9,6 +9,14 @@ GSP_INLINE void GSP_TYPED(fill_slice)(int block, const gsp_slices *m, const gsp_
         gsp_band_walk band;
         gsp_walk_band(&source->scalars, walk.row, block, &band);
         scalar *to = lines + lane;
+        if (block == 1 && !walk.diagonal && !source->rows.source) { /* the common case, without a test an entry */
+            const scalar *from = source->blocks.values, *end = to + steps * LANES;
+            for (int64_t k = walk.next; k < walk.end; k += walk.stride, to += LANES)
+                *to = from[k];
+            for (; to < end; to += LANES)
+                *to = 0;
+            continue;
+        }
         for (int64_t step = 0; step < steps; step++, to += block * block * LANES)
             GSP_TYPED(gsp_fetch_block)(source, &band, gsp_walk_step(&walk, &source->rows), block, to, LANES);
     }

@@ -46,10 +46,9 @@ void gsp_matrix_unpack(gsp_matrix *matrix, gsp_op op) {
 static size_t index_cost(const gsp_matrix *matrix) {
     enum {
         NEAR_INDEX_BYTES = 2,
-        GATHER_BYTES = 8,
-        CACHED_BYTES = 16 << 20
+        GATHER_BYTES = 8
     };
-    bool cached = !matrix->context->backend->has_own_memory && gsp_matrix_descriptor_bytes(matrix) <= CACHED_BYTES;
+    bool cached = !matrix->context->backend->has_own_memory && gsp_matrix_descriptor_bytes(matrix) <= GSP_CACHED_BYTES;
     return cached ? GATHER_BYTES : NEAR_INDEX_BYTES;
 }
 

@@ -79,11 +79,15 @@ static gsp_status check_list(gsp_pool *scratch, gsp_coordinates *list) {
 }
 
 gsp_status gsp_sort_coordinates(gsp_pool *scratch, gsp_coordinates *list) {
-    const gsp_backend *backend = scratch->context->backend;
     if (list->count == 0) list->sorted = list->unique = true;
     if (list->sorted) return GSP_OK;
     /* Lists by column or by block, which most are, need only this first sort. */
     GSP_TRY(sort_by_row(scratch, list));
+    return gsp_sort_within_rows(scratch, list);
+}
+
+gsp_status gsp_sort_within_rows(gsp_pool *scratch, gsp_coordinates *list) {
+    const gsp_backend *backend = scratch->context->backend;
     GSP_TRY(check_list(scratch, list));
     if (!list->sorted && backend->sort_short_runs) {
         backend->sort_short_runs(scratch->context, list->row, (int32_t *)list->col, (int32_t *)list->source,

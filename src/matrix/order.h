@@ -22,6 +22,9 @@ void gsp_transpose_coordinates(gsp_coordinates *list);
 /* Sorts a list without a `source` by row, then column, keeping the order of duplicates. */
 gsp_status gsp_sort_coordinates(gsp_pool *scratch, gsp_coordinates *list);
 
+/* The same for a list that is in row order, has a `source`, and lies in the pool. */
+gsp_status gsp_sort_within_rows(gsp_pool *scratch, gsp_coordinates *list);
+
 /* Row pointers for a sorted list. */
 gsp_status gsp_compress_coordinates(gsp_pool *pool, const gsp_coordinates *list, gsp_rows *rows);
 

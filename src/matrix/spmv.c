@@ -45,7 +45,11 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     gsp_context *context = matrix->context;
     const gsp_backend *backend = context->backend;
     gsp_pattern *pattern = matrix->pattern;
-    if (path == GSP_PATH_PACKED) return gsp_multiply_packed(context, &matrix->packing[r->op].packed, product);
+    if (path == GSP_PATH_PACKED) {
+        gsp_packed *packed = &matrix->packing[r->op].packed;
+        packed->runs_backward = !packed->runs_backward;
+        return gsp_multiply_packed(context, packed, product);
+    }
     if (r->compensated && !gsp_is_indexed(pattern)) {
         multiply_compensated_args args = {.blocks = gsp_matrix_blocks(matrix, GSP_NORMAL), .product = *product};
         GSP_TRY(gsp_matrix_finder(matrix, &args.finder));
@@ -168,7 +172,8 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
     r.alpha = gsp_round_to(y.type, r.alpha);
     r.beta = gsp_round_to(y.type, r.beta);
     int64_t most = r.compensated || matrix->packing[op].rounded.data ? 1 : GSP_MAX_COLUMNS;
-    for (int64_t j = 0; j < y.cols && y.rows > 0; j += most) {
+    if (y.cols == 1 && y.rows > 0) GSP_TRY(multiply_columns(&r, x, y));
+    for (int64_t j = 0; j < y.cols && y.cols > 1 && y.rows > 0; j += most) {
         int64_t columns = gsp_min(most, y.cols - j);
         GSP_TRY(
             multiply_columns(&r, gsp_view_block(x, 0, j, x.rows, columns), gsp_view_block(y, 0, j, y.rows, columns)));

@@ -16,7 +16,7 @@ typedef struct {
     const gsp_rows *graph;
     bool for_gpu;
     int32_t block, levels;
-    int32_t *level, *lower_count; /* per row */
+    int32_t *level, *lower_count, *leftmost, *rightmost; /* per row */
 } planner;
 
 static int32_t upper_count(const planner *p, int32_t i) {
@@ -28,15 +28,27 @@ static gsp_status find_levels(planner *p) {
     const gsp_rows *m = p->graph;
     GSP_TRY(gsp_host_integers(p->host, m->rows, 0, &p->level));
     GSP_TRY(gsp_host_integers(p->host, m->rows, 0, &p->lower_count));
+    GSP_TRY(GSP_ALLOCATE(p->host, m->rows, &p->leftmost));
+    GSP_TRY(GSP_ALLOCATE(p->host, m->rows, &p->rightmost));
     for (int32_t i = 0; i < m->rows; i++) {
-        for (int32_t k = m->ptr[i]; k < m->ptr[i + 1]; k++) {
-            int32_t earlier = (int32_t)gsp_min(i, m->index[k]), later = (int32_t)gsp_max(i, m->index[k]);
-            if (earlier < later) p->level[later] = (int32_t)gsp_max(p->level[later], p->level[earlier] + 1);
-            p->lower_count[i] += earlier < i;
-        }
-        p->levels = (int32_t)gsp_max(p->levels, p->level[i] + 1);
+        int32_t begin = m->ptr[i], end = m->ptr[i + 1], middle = (int32_t)gsp_lower_bound(m->index, begin, end, i);
+        int64_t level = p->level[i];
+        for (int32_t k = begin; k < middle; k++)
+            level = gsp_max(level, p->level[m->index[k]] + 1);
+        for (int32_t k = middle; k < end; k++)
+            p->level[m->index[k]] = (int32_t)gsp_max(p->level[m->index[k]], level + 1);
+        p->level[i] = (int32_t)level;
+        p->levels = (int32_t)gsp_max(p->levels, level + 1);
+        p->lower_count[i] = middle - begin;
+        p->leftmost[i] = begin < end ? m->index[begin] : i;
+        p->rightmost[i] = begin < end ? m->index[end - 1] : i;
     }
     return GSP_OK;
+}
+
+/* Whether row i may meet a row of another part. Bands ascend, so there most rows are cleared by their two ends. */
+static bool may_cross(const planner *p, dealing how, const int32_t *part, int32_t i) {
+    return p->for_gpu || !how.bands || part[p->leftmost[i]] != part[i] || part[p->rightmost[i]] != part[i];
 }
 
 /* Sorts a list of all rows stably by a key of each. NULL stands for the rows in their order. */
@@ -85,10 +97,10 @@ enum {
     ROW_KINDS = 3 * LENGTHS * LENGTHS
 };
 
-static int32_t kind_of_row(const planner *p, const int32_t *part, int32_t i) {
+static int32_t kind_of_row(const planner *p, dealing how, const int32_t *part, int32_t i) {
     const gsp_rows *m = p->graph;
     int64_t place = 1, lower = gsp_min(p->lower_count[i], LENGTHS - 1), upper = gsp_min(upper_count(p, i), LENGTHS - 1);
-    for (int32_t k = m->ptr[i]; k < m->ptr[i + 1]; k++)
+    for (int32_t k = m->ptr[may_cross(p, how, part, i) ? i : i + 1]; k < m->ptr[i + 1]; k++)
         if (part[m->index[k]] != part[i]) place = m->index[k] < i ? 2 : 0;
     return (int32_t)((place * LENGTHS + lower) * LENGTHS + (lower % 2 ? upper : LENGTHS - 1 - upper));
 }
@@ -100,7 +112,7 @@ static gsp_status list_rows(gsp_pool *pool, const planner *p, dealing how, bool 
     if (by_kind) {
         GSP_TRY(GSP_ALLOCATE(pool, rows, &kind));
         for (int32_t i = 0; i < rows; i++)
-            kind[i] = kind_of_row(p, part, i);
+            kind[i] = kind_of_row(p, how, part, i);
         GSP_TRY(sort_rows(pool, rows, kind, ROW_KINDS, list));
     }
     if (!how.bands) GSP_TRY(sort_rows(pool, rows, part, how.threads, list));
@@ -130,26 +142,27 @@ static void cut_tasks(const planner *p, dealing how, const int32_t *list, const 
     s->owners = p->for_gpu ? s->tasks : how.threads;
 }
 
-/* Of each other owner's tasks, a task waits only for the one that comes last in the sweep. */
-static gsp_status list_waits(gsp_pool *pool, const planner *p, const int32_t *list, const int32_t *task_of,
-                             bool backward, gsp_ordering *o) {
+/* Of each other owner's tasks, a task waits only for the one that comes last in the sweep. `list` has the rows that
+ * may wait, in order. */
+static gsp_status list_waits(gsp_pool *pool, const planner *p, const int32_t *list, int32_t length,
+                             const int32_t *task_of, bool backward, gsp_ordering *o) {
     const gsp_rows *m = p->graph;
     gsp_schedule *s = &o->schedule;
     int32_t *slot, *ptr, *wait, count = 0;
     GSP_TRY(gsp_host_integers(pool, s->owners, -1, &slot));
     GSP_TRY(gsp_host_integers(pool, (int64_t)s->tasks + 1, 0, &ptr));
     GSP_TRY(GSP_ALLOCATE(pool, gsp_min(m->count, (int64_t)s->tasks * s->owners), &wait));
-    for (int32_t n = 0; n < m->rows && s->owners > 1; n++) {
-        int32_t i = list[n], task = task_of[i], middle = m->ptr[i] + p->lower_count[i];
-        for (int32_t k = backward ? middle : m->ptr[i]; k < (backward ? m->ptr[i + 1] : middle); k++) {
-            int32_t other = task_of[m->index[k]], owner = s->owner[other];
-            if (owner == s->owner[task]) continue;
-            o->crossings++;
-            if (slot[owner] < ptr[task]) wait[slot[owner] = count++] = other;
-            if (backward == (other < wait[slot[owner]])) wait[slot[owner]] = other;
+    for (int32_t task = 0, n = 0; task < s->tasks; ptr[++task] = count)
+        for (; n < length && task_of[list[n]] == task; n++) {
+            int32_t i = list[n], middle = m->ptr[i] + p->lower_count[i];
+            for (int32_t k = backward ? middle : m->ptr[i]; k < (backward ? m->ptr[i + 1] : middle); k++) {
+                int32_t other = task_of[m->index[k]], owner = s->owner[other];
+                if (owner == s->owner[task]) continue;
+                o->crossings++;
+                if (slot[owner] < ptr[task]) wait[slot[owner] = count++] = other;
+                if (backward == (other < wait[slot[owner]])) wait[slot[owner]] = other;
+            }
         }
-        ptr[task + 1] = count;
-    }
     s->wait_ptr[backward] = ptr;
     s->wait[backward] = wait;
     return GSP_OK;
@@ -169,9 +182,12 @@ static gsp_status arrange(gsp_pool *pool, const planner *p, dealing how, int32_t
     GSP_TRY(list_rows(pool, p, how, !trial && lanes > 1, part, &list));
     cut_tasks(p, how, list, part, task_of, o, fits);
     if (!*fits) return GSP_OK;
-    GSP_TRY(list_waits(pool, p, list, task_of, false, o));
+    int32_t waiting = 0;
+    for (int32_t n = 0; n < rows && o->schedule.owners > 1; n++)
+        if (may_cross(p, how, part, list[n])) list[waiting++] = list[n];
+    GSP_TRY(list_waits(pool, p, list, waiting, task_of, false, o));
     if (trial) return GSP_OK;
-    GSP_TRY(list_waits(pool, p, list, task_of, true, o));
+    GSP_TRY(list_waits(pool, p, list, waiting, task_of, true, o));
     GSP_TRY(gsp_host_integers(pool, o->positions, -1, &o->row));
     for (int32_t i = 0; i < rows; i++)
         o->row[o->position[i]] = i;
@@ -231,10 +247,11 @@ static gsp_status choose_dealing(const planner *p, int32_t threads, int32_t lane
     double least = INFINITY;
     *best = (dealing){1, 1};
     if (threads > 1) GSP_TRY(try_dealing(p, *best, lanes, best, &least));
+    double enough = 1.15 * least; /* so near a perfect share, more trials cost more than they gain */
     for (; threads > 1; threads /= FEWER_THREADS_BY) {
-        GSP_TRY(try_dealing(p, (dealing){threads, 0}, lanes, best, &least));
-        for (int32_t each = 1; each <= MOST_BANDS_A_THREAD; each *= 2)
+        for (int32_t each = 1; each <= MOST_BANDS_A_THREAD && least > enough / threads; each *= 2)
             GSP_TRY(try_dealing(p, (dealing){threads, each * threads}, lanes, best, &least));
+        if (least > enough / threads) GSP_TRY(try_dealing(p, (dealing){threads, 0}, lanes, best, &least));
     }
     return GSP_OK;
 }

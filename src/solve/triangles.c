@@ -1,20 +1,24 @@
 #include "solve/triangles.h"
 
+/* Each row is written in its new place, so only its columns are left to sort. */
 static gsp_status renumber(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *o, gsp_rows *whole) {
-    int32_t *row, *col, *source;
+    int32_t *start, *row, *col, *source;
+    GSP_TRY(GSP_ALLOCATE(host, (int64_t)o->positions + 1, &start));
     GSP_TRY(GSP_ALLOCATE(host, graph->count, &row));
     GSP_TRY(GSP_ALLOCATE(host, graph->count, &col));
     GSP_TRY(GSP_ALLOCATE(host, graph->count, &source));
-    for (int32_t i = 0; i < graph->rows; i++)
-        for (int32_t k = graph->ptr[i]; k < graph->ptr[i + 1]; k++)
-            row[k] = o->position[i], col[k] = o->position[graph->index[k]];
-    GSP_TRY(gsp_rows_from_list(
-        host,
-        (gsp_coordinates){.rows = o->positions, .cols = o->positions, .count = graph->count, .row = row, .col = col},
-        whole));
-    const int32_t *order = whole->source;
-    whole->source = source;
-    return GSP_RUN(host->context, gather_index, graph->count, .from = graph->source, .order = order, .to = source);
+    start[0] = 0;
+    for (int32_t at = 0; at < o->positions; at++)
+        start[at + 1] = start[at] + (o->row[at] < 0 ? 0 : gsp_row_length(graph, o->row[at]));
+#pragma omp parallel for if (graph->count > GSP_WORTH_THREADS)
+    for (int32_t at = 0; at < o->positions; at++)
+        for (int32_t n = start[at], k = o->row[at] < 0 ? 0 : graph->ptr[o->row[at]]; n < start[at + 1]; n++, k++)
+            row[n] = at, col[n] = o->position[graph->index[k]], source[n] = graph->source[k];
+    gsp_coordinates list = {o->positions, o->positions, graph->count, row, col, source, false, false};
+    GSP_TRY(gsp_sort_within_rows(host, &list));
+    gsp_pool_free(host, list.row);
+    *whole = (gsp_rows){list.rows, list.cols, list.count, start, list.col, list.source};
+    return GSP_OK;
 }
 
 /* Rows to be filled in order. */
@@ -99,6 +103,8 @@ static void number_own_blocks(const growing_rows sides[2], bool all, gsp_triangl
 static gsp_status find_mirrors(gsp_pool *host, gsp_triangles *t) {
     const gsp_rows *lower = &t->lower, *upper = &t->upper;
     GSP_TRY(GSP_ALLOCATE(host, lower->count, &t->mirror));
+
+#pragma omp parallel for if (lower->count > GSP_WORTH_THREADS)
     for (int32_t i = 0; i < lower->rows; i++)
         for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
             int64_t end = upper->ptr[lower->index[k] + 1],

@@ -17,7 +17,7 @@ from pathlib import Path
 from measure import CORES, Command, Results, any_vendor, best_of, microseconds, print_table, run
 
 SOURCES = [f"{kind}:{entries}" for kind in ("mesh:1", "mesh:3", "band:9") for entries in (10**3, 10**5, 10**7)]
-CORNERS = [f"{kind}:{entries}" for kind in ("band:3", "row", "column") for entries in (10**6, 10**7)]
+CORNERS = [f"{kind}:{entries}" for kind in ("band:3", "row", "column") for entries in (10**5, 10**6)]
 
 
 def time_command(words: Sequence[str | Path]) -> tuple[float, int]:

@@ -43,7 +43,7 @@ static void factor(void *user) {
     must(PCSetUp(s.pc));
     must(PCSetUpOnBlocks(s.pc));
     if (strcmp(s.type, PCJACOBI) == 0) precondition(user); /* it waits for its first use */
-    }
+}
 
 static void factor_first(void *user) {
     must(PCDestroy(&s.pc));
@@ -60,6 +60,8 @@ static void solve(void *user) {
 
 static void update_and_call(void *call) {
     update(NULL);
+    must(MatAssemblyBegin(s.matrix, MAT_FINAL_ASSEMBLY)); /* else it keeps the inverses of the old diagonal */
+    must(MatAssemblyEnd(s.matrix, MAT_FINAL_ASSEMBLY));
     MPI_Barrier(PETSC_COMM_WORLD);
     double start = bench_now();
     (*(bench_call *const *)call)(NULL);

@@ -33,9 +33,8 @@ GSP_INLINE void GSP_TYPED(multiply_block_row)(const gsp_stored_task *t, int64_t 
     for (int64_t k = m->ptr[i]; k < m->ptr[i + 1]; k++) {
         const scalar *block = (const scalar *)t->blocks.values + (m->source ? m->source[k] : k) * size * size;
         const scalar *x = (const scalar *)t->product.x + m->index[k] * size;
-        if (k < prefetch_end)
-            GSP_TYPED(prefetch_block)
-            ((const scalar *)t->blocks.values + (m->source ? m->source[k + AHEAD] : k + AHEAD) * size * size, height);
+        if (k < prefetch_end) GSP_TYPED(prefetch_block)
+        ((const scalar *)t->blocks.values + (m->source ? m->source[k + AHEAD] : k + AHEAD) * size * size, height);
         for (int64_t j = 0; j < size; j++)
             GSP_UNROLL
         for (int r = 0; r < height; r++)

@@ -2,15 +2,6 @@
 
 #include <inttypes.h>
 
-/* A view lies in memory as `runs` runs of `run_length` elements, `ld` apart. */
-static int64_t run_length(gsp_dense view) {
-    return view.transposed ? view.cols : view.rows;
-}
-
-static int64_t runs(gsp_dense view) {
-    return view.transposed ? view.rows : view.cols;
-}
-
 gsp_dense gsp_dense_view(void *data, gsp_type type, gsp_memory memory, int64_t rows, int64_t cols, int64_t ld) {
     return (gsp_dense){.data = data, .rows = rows, .cols = cols, .ld = ld, .type = type, .memory = memory};
 }
@@ -19,10 +10,10 @@ static gsp_status check_layout(const gsp_context *context, const char *name, gsp
     GSP_TRY(gsp_check_type(context, name, view->type));
     GSP_REQUIRE(context, view->rows >= 0 && view->cols >= 0, "%s has the negative shape %" PRId64 " x %" PRId64, name,
                 view->rows, view->cols);
-    if (view->ld == 0) view->ld = gsp_max(run_length(*view), 1);
-    GSP_REQUIRE(context, view->ld >= run_length(*view), "%s.ld is %" PRId64 ", less than its %" PRId64 " %s", name,
-                view->ld, run_length(*view), view->transposed ? "columns" : "rows");
-    if ((double)view->ld * (double)runs(*view) * (double)gsp_type_bytes(view->type) > (double)GSP_MAX_BYTES)
+    if (view->ld == 0) view->ld = gsp_max(gsp_view_run_length(*view), 1);
+    GSP_REQUIRE(context, view->ld >= gsp_view_run_length(*view), "%s.ld is %" PRId64 ", less than its %" PRId64 " %s",
+                name, view->ld, gsp_view_run_length(*view), view->transposed ? "columns" : "rows");
+    if ((double)view->ld * (double)gsp_view_runs(*view) * (double)gsp_type_bytes(view->type) > (double)GSP_MAX_BYTES)
         return GSP_FAIL(context, GSP_ERROR_LIMIT, "%s is too large: %" PRId64 " x %" PRId64, name, view->rows,
                         view->cols);
     return GSP_OK;
@@ -44,10 +35,6 @@ gsp_status gsp_view_check(gsp_context *context, const char *name, gsp_dense *vie
 gsp_status gsp_view_shape(const gsp_context *context, gsp_type type, int64_t rows, int64_t cols, gsp_dense *view) {
     *view = gsp_dense_view(NULL, type, GSP_DEVICE, rows, cols, 0);
     return check_layout(context, "the dense matrix", view);
-}
-
-gsp_strided gsp_view_strided(gsp_dense view) {
-    return (gsp_strided){view.data, view.rows, view.cols, view.transposed ? view.ld : 1, view.transposed ? 1 : view.ld};
 }
 
 gsp_dense gsp_dense_transposed(gsp_dense dense) {
@@ -99,17 +86,13 @@ gsp_status gsp_dense_column(gsp_dense dense, int64_t col, gsp_dense *view) {
 gsp_dense gsp_view_tight(gsp_dense view, void *data) {
     view.data = data;
     view.memory = GSP_DEVICE;
-    view.ld = gsp_max(run_length(view), 1);
+    view.ld = gsp_max(gsp_view_run_length(view), 1);
     return view;
 }
 
 int64_t gsp_view_span_bytes(gsp_dense view) {
     if (view.rows == 0 || view.cols == 0) return 0;
-    return ((runs(view) - 1) * view.ld + run_length(view)) * (int64_t)gsp_type_bytes(view.type);
-}
-
-bool gsp_view_is_contiguous(gsp_dense view) {
-    return runs(view) <= 1 || view.ld == run_length(view);
+    return ((gsp_view_runs(view) - 1) * view.ld + gsp_view_run_length(view)) * (int64_t)gsp_type_bytes(view.type);
 }
 
 bool gsp_views_overlap(gsp_dense a, gsp_dense b) {
@@ -117,11 +100,11 @@ bool gsp_views_overlap(gsp_dense a, gsp_dense b) {
     int64_t a_span = gsp_view_span_bytes(a), b_span = gsp_view_span_bytes(b);
     if (a_span == 0 || b_span == 0 || a_from_b >= b_span || a_from_b + a_span <= 0) return false;
     int64_t a_bytes = (int64_t)gsp_type_bytes(a.type), b_bytes = (int64_t)gsp_type_bytes(b.type);
-    for (int64_t run = 0; run < runs(a); run++) {
-        int64_t begin = a_from_b + run * a.ld * a_bytes, end = begin + run_length(a) * a_bytes;
+    for (int64_t run = 0; run < gsp_view_runs(a); run++) {
+        int64_t begin = a_from_b + run * a.ld * a_bytes, end = begin + gsp_view_run_length(a) * a_bytes;
         /* The first run of b that ends after this one begins. */
-        int64_t past = begin - run_length(b) * b_bytes, other = past < 0 ? 0 : past / (b.ld * b_bytes) + 1;
-        if (other < runs(b) && other * b.ld * b_bytes < end) return true;
+        int64_t past = begin - gsp_view_run_length(b) * b_bytes, other = past < 0 ? 0 : past / (b.ld * b_bytes) + 1;
+        if (other < gsp_view_runs(b) && other * b.ld * b_bytes < end) return true;
     }
     return false;
 }
@@ -147,8 +130,8 @@ static gsp_status copy_runs(gsp_context *context, gsp_dense from, gsp_dense to) 
     size_t bytes = gsp_type_bytes(to.type);
     return context->backend->copy(context, &(gsp_transfer){.to = to.data,
                                                            .from = from.data,
-                                                           .bytes = (size_t)run_length(to) * bytes,
-                                                           .runs = (size_t)runs(to),
+                                                           .bytes = (size_t)gsp_view_run_length(to) * bytes,
+                                                           .runs = (size_t)gsp_view_runs(to),
                                                            .to_pitch = (size_t)to.ld * bytes,
                                                            .from_pitch = (size_t)from.ld * bytes});
 }

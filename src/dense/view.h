@@ -12,7 +12,23 @@ gsp_status gsp_view_check(gsp_context *context, const char *name, gsp_dense *vie
 /* Checks that a view can be allocated, and describes it without gaps and without data. */
 gsp_status gsp_view_shape(const gsp_context *context, gsp_type type, int64_t rows, int64_t cols, gsp_dense *view);
 
-gsp_strided gsp_view_strided(gsp_dense view);
+/* A view lies in memory as runs of one length, `ld` apart. */
+static inline int64_t gsp_view_run_length(gsp_dense view) {
+    return view.transposed ? view.cols : view.rows;
+}
+
+static inline int64_t gsp_view_runs(gsp_dense view) {
+    return view.transposed ? view.rows : view.cols;
+}
+
+static inline bool gsp_view_is_contiguous(gsp_dense view) {
+    return gsp_view_runs(view) <= 1 || view.ld == gsp_view_run_length(view);
+}
+
+static inline gsp_strided gsp_view_strided(gsp_dense view) {
+    return (gsp_strided){view.data, view.rows, view.cols, view.transposed ? view.ld : 1, view.transposed ? 1 : view.ld};
+}
+
 gsp_dense gsp_view_block(gsp_dense view, int64_t row, int64_t col, int64_t rows, int64_t cols);
 
 /* Checks that rows x cols elements from (row, col) lie within height x width. */
@@ -24,7 +40,6 @@ gsp_dense gsp_view_tight(gsp_dense view, void *data);
 
 /* From the first element to the end of the last. */
 int64_t gsp_view_span_bytes(gsp_dense view);
-bool gsp_view_is_contiguous(gsp_dense view);
 
 /* Whether they share an element. Views that only interleave, such as two rows of one matrix, do not. */
 bool gsp_views_overlap(gsp_dense a, gsp_dense b);

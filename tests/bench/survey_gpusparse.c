@@ -282,7 +282,7 @@ static void survey_solves(const bench_problem *p) {
     must(gsp_dense_copy(s.context, gsp_host_vector(p->x, s.x.rows), s.x));
     for (gsp_preconditioner_kind kind = GSP_PRECONDITION_JACOBI; kind <= GSP_PRECONDITION_FSAI; kind++)
         survey_preconditioner(kind);
-    
+
     survey_solve("bicgstab with ilu0", GSP_BICGSTAB, GSP_PRECONDITION_ILU0, 3, 20);
     survey_solve("gmres with ilu0", GSP_GMRES, GSP_PRECONDITION_ILU0, 2, 24);
     must(gsp_matrix_optimize(s.matrix, 0)); /* ILU(0) has a packed form of its own */

@@ -20,10 +20,10 @@ __device__ __forceinline__ void mend_sums(const gsp_packed &p, int s, int lane, 
         all += sum[i];
 #pragma unroll 1
     for (int row = 0; row < Block && isnan(all); row++) {
-        T mended = sum_without_zeros(p, s, lane, row, x);
         GSP_UNROLL
-        for (int i = 0; i < Block; i++)
-            if (i == row) sum[i] = mended;
+        for (int i = 1; i < Block; i++) /* an index that varies would put the sums on the stack */
+            sum[i - 1] = sum[i];
+        sum[Block - 1] = sum_without_zeros(p, s, lane, row, x);
     }
 }
 

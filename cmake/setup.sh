@@ -54,8 +54,21 @@ install_from_conda_forge() {
   touch "$1/installed"
 }
 
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/$1" "${@:2}" "${cmake_options[@]}" | sed -n 's/^-- gpusparse: //p'
+}
+
 # build FOLDER [CMAKE_OPTION...]
 build() {
-  CMAKE_GENERATOR=Ninja cmake -S "$root" -B "$root/$1" "${@:2}" "${cmake_options[@]}" | sed -n 's/^-- gpusparse: //p'
+  configure "$@"
   cmake --build "$root/$1" --parallel "$(nproc)"
+}
+
+# build_with_clang FOLDER FLAGS TARGET...: instrumented, with the portable kernels only.
+build_with_clang() {
+  install_dependencies clang libclang-rt-dev libomp-dev libcmocka-dev llvm
+  CC=clang configure "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS="$2" -DCMAKE_C_FLAGS_DEBUG='-O1 -gline-tables-only' \
+    -DGSP_BUILD_TESTS=ON -DGSP_{X86_KERNELS,HIP,CUDA,FORTRAN,PETSC,INSTALL,BUILD_EXAMPLES}=OFF
+  cmake --build "$root/$1" --parallel "$(nproc)" --target "${@:3}"
 }

@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
         cols[k] = k / 4 + k / 2 % 2;
     }
     gsp_contributions triplets = {
-        .rows = NODES, .cols = NODES, .count = TRIPLETS, .row_index = rows, .col_index = cols};
+        .block_rows = NODES, .block_cols = NODES, .count = TRIPLETS, .row_index = rows, .col_index = cols};
     gsp_row_list ends = {.count = 2, .row_index = (int32_t[]){0, NODES - 1}};
     gsp_assembly *assembly;
     gsp_matrix *K;

@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
     double means[LAGS], error = 0;
     gsp_dense X = gsp_host_matrix(x, SAMPLES, 2, SAMPLES);
     check(gsp_dia_multiply(tiles, 1.0, X, X, 0.0, C));
-    check(gsp_dia_get_means(C, gsp_host_vector(means, LAGS)));
+    check(gsp_dia_compute_means(C, gsp_host_vector(means, LAGS)));
     for (int lag = 0; lag < LAGS; lag++)
         error = worse(error, fabs(means[lag] - cos(0.3 * lag)));
     gsp_dia_tiles_destroy(tiles);

@@ -6,10 +6,10 @@ find_path(GSP_CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
-target_include_directories(test_support PUBLIC .)
+target_include_directories(test_support PUBLIC . ../include)
 target_include_directories(test_support SYSTEM PUBLIC ${GSP_CMOCKA_INCLUDE_DIR})
 target_compile_options(test_support PUBLIC -Wno-unused-parameter) # cmocka passes each test a state
-target_link_libraries(test_support PUBLIC gpusparse::gpusparse ${GSP_CMOCKA_LIBRARY} OpenMP::OpenMP_C ZLIB::ZLIB m)
+target_link_libraries(test_support PUBLIC ${GSP_CMOCKA_LIBRARY} OpenMP::OpenMP_C ZLIB::ZLIB m)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # A locale with a decimal comma, made here because few machines have one installed.
@@ -39,15 +39,26 @@ list(REMOVE_ITEM sources backends/test_gpu.c)
 foreach(source ${sources})
   string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1.\\2" name ${source})
   add_executable(test.${name} ${source})
-  target_link_libraries(test.${name} PRIVATE test_support)
+  target_link_libraries(test.${name} PRIVATE test_support gpusparse::gpusparse$<$<STREQUAL:${name},core.allocations>:_static>)
   set(devices cpu)
-  if(name MATCHES "spmv|pitfalls|optimize|batch|dia|incomplete|solver") # the tests that reach the SIMD kernels
+  if(name MATCHES "spmv|pitfalls|optimize|batch|dia|spgemm|assembly|incomplete|solver") # the tests that reach the SIMD kernels
     set(devices cpu:portable cpu:avx2 cpu:avx512)
   endif()
   foreach(device ${devices} ${gsp_gpu_backends})
     gsp_add_test(${name} ${device} test.${name})
   endforeach()
 endforeach()
+
+set(wrapped calloc posix_memalign free newlocale gzdopen hipMalloc hipHostMalloc hipHostRegister cudaMalloc cudaHostAlloc
+    cudaHostRegister)
+list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
+list(TRANSFORM gsp_gpu_backends PREPEND WITH_ OUTPUT_VARIABLE built)
+target_link_options(test.core.allocations PRIVATE ${wrapped})
+target_compile_definitions(test.core.allocations PRIVATE ${built})
+add_test(NAME core.every_function COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/core/every_function)
+if(hip IN_LIST gsp_gpu_backends AND GSP_BUILD_EXAMPLES)
+  gsp_add_test(core.vendor_allocations hip ${CMAKE_CURRENT_SOURCE_DIR}/core/vendor_allocations $<TARGET_FILE:time_steps>)
+endif()
 
 # OpenBLAS holds the LAPACK that the factorisations are checked against.
 find_library(GSP_LAPACK_LIBRARY NAMES openblas lapack PATH_SUFFIXES openblas-openmp REQUIRED)
@@ -57,7 +68,7 @@ foreach(backend ${gsp_gpu_backends})
   set(runtime)
   gsp_compile_for_gpu(${backend} ${CMAKE_CURRENT_SOURCE_DIR}/backends/runtime.hip runtime)
   add_executable(test.backends.${backend} backends/test_gpu.c ${runtime})
-  target_link_libraries(test.backends.${backend} PRIVATE test_support ${gsp_${backend}_libraries} stdc++)
+  target_link_libraries(test.backends.${backend} PRIVATE test_support gpusparse::gpusparse ${gsp_${backend}_libraries} stdc++)
   gsp_add_test(backends.gpu ${backend} test.backends.${backend})
 endforeach()
 
@@ -88,6 +99,7 @@ if(TARGET gpusparse::petsc)
 endif()
 
 add_subdirectory(adapters/fortran)
+add_subdirectory(fuzz)
 
 # The manual's Fortran is compiled and run by packaging.fortran.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)

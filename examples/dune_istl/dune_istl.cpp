@@ -70,7 +70,6 @@ int main(int argc, char **argv) try {
     double error = 0;
     for (const double decay : {0.5, 4.0}) {
         assemble(a, decay);
-        product.update();
         error = worse(error, solve("Dune's BiCGStab", dunes_solver, a));
         error = worse(error, solve("gsp_solve", our_solver, a));
     }

@@ -51,7 +51,8 @@ gsp_dense view(const Vector &vector) {
 } // namespace detail
 
 /* y = A x. The cpu back end reads the values where Dune keeps them, and a GPU gets a copy straight from there.
- * The matrix must outlive the operator and keep its storage. Call update() after changing its values. */
+ * The matrix must outlive the operator and keep its storage. Each solve takes the values as they are;
+ * before products outside a solve, call update() if they have changed. */
 template <class Matrix, class Vector>
 class Operator : public Dune::AssembledLinearOperator<Matrix, Vector, Vector> {
     using block = typename Matrix::block_type;
@@ -73,7 +74,7 @@ class Operator : public Dune::AssembledLinearOperator<Matrix, Vector, Vector> {
     }
     Operator(gsp_context *context, const Matrix &&matrix) = delete;
 
-    void update() {
+    void update() const {
         gsp_dense edited;
         if (hash_pattern() != pattern)
             DUNE_THROW(Dune::ISTLError, "the matrix's pattern has changed: make a new operator");
@@ -120,7 +121,8 @@ class Operator : public Dune::AssembledLinearOperator<Matrix, Vector, Vector> {
     const block *storage = nullptr;
     int64_t blocks = 0;
     bool borrows = false;
-    uint64_t pattern = 0, updates = 0;
+    uint64_t pattern = 0;
+    mutable uint64_t updates = 0;
     detail::owner<gsp_matrix> own{nullptr, gsp_matrix_destroy};
 
     const block *first_block() const {
@@ -178,23 +180,26 @@ class Operator : public Dune::AssembledLinearOperator<Matrix, Vector, Vector> {
     }
 };
 
-/* Any of the library's preconditioners, for Dune's solvers. It factors on first use and after each update() of the
- * operator, which must outlive it. */
+/* Any of the library's preconditioners, for Dune's solvers. It factors for each solve and after each update() of the
+ * operator, which must outlive it; with the option `keep`, only once. */
 template <class Matrix, class Vector>
 class Preconditioner : public Dune::Preconditioner<Vector, Vector> {
   public:
-    explicit Preconditioner(const Operator<Matrix, Vector> &a, gsp_preconditioner_options options = {}) : op(a) {
+    explicit Preconditioner(const Operator<Matrix, Vector> &a, gsp_preconditioner_options options = {})
+        : op(a), keeps(options.keep) {
         gsp_preconditioner *preconditioner;
         options.keep = true; /* or borrowed values would be factored at every application */
         require(gsp_preconditioner_create(op.handle(), &options, &preconditioner));
         own.reset(preconditioner);
     }
 
-    void pre(Vector & /*x*/, Vector & /*b*/) override {}
+    void pre(Vector & /*x*/, Vector & /*b*/) override {
+        op.update();
+    }
     void post(Vector & /*x*/) override {}
     void apply(Vector &z, const Vector &r) override {
         op.handle(); /* throws if the values have moved */
-        if (factored_at != op.update_count()) require(gsp_preconditioner_refresh(own.get()));
+        if (factored_at != op.update_count() && !keeps) require(gsp_preconditioner_refresh(own.get()));
         factored_at = op.update_count();
         require(gsp_preconditioner_apply(own.get(), detail::view(r), detail::view(z)));
     }
@@ -204,6 +209,7 @@ class Preconditioner : public Dune::Preconditioner<Vector, Vector> {
 
   private:
     const Operator<Matrix, Vector> &op;
+    bool keeps;
     uint64_t factored_at = 0;
     detail::owner<gsp_preconditioner> own{nullptr, gsp_preconditioner_destroy};
 };
@@ -227,14 +233,14 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
 
     void apply(Vector &x, Vector &b, double reduction, Dune::InverseOperatorResult &result) override {
         const Dune::Timer timer;
-        op.handle(); /* throws if the values have moved */
+        op.update();
         require(gsp_solver_set_limits(own.get(), reduction, max_iterations));
         /* gsp_solve measures against |b|. With any tolerance met, it only reports where the first guess stands. */
         gsp_solver_info info;
         require(gsp_solver_get_info(own.get(), &info));
         const double start = x.one_norm() == 0 ? 1 : solve(x, b, std::numeric_limits<double>::max()).residual;
         const gsp_solve_result ours = solve(x, b, info.tolerance * start);
-        result.converged = ours.outcome == GSP_CONVERGED;
+        result.converged = ours.outcome == GSP_OUTCOME_CONVERGED;
         result.iterations = ours.iterations;
         result.reduction = start == 0 ? 0 : ours.residual / start;
         result.conv_rate = std::pow(result.reduction, 1.0 / std::max(ours.iterations, 1));
@@ -263,7 +269,8 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
         require(gsp_solver_set_limits(own.get(), relative_to_b, max_iterations));
         const gsp_status status = gsp_solve(own.get(), detail::view(b), detail::view(x), &ours);
         if (status != GSP_ERROR_NOT_CONVERGED) require(status);
-        if (ours.outcome == GSP_BREAKDOWN || ours.outcome == GSP_NOT_FINITE || ours.outcome == GSP_SINGULAR_BLOCK)
+        if (ours.outcome == GSP_OUTCOME_BREAKDOWN || ours.outcome == GSP_OUTCOME_NOT_FINITE ||
+            ours.outcome == GSP_OUTCOME_SINGULAR_BLOCK)
             DUNE_THROW(Dune::SolverAbort, gsp_last_error());
         return ours;
     }

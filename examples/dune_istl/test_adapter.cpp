@@ -108,7 +108,7 @@ void updates_reach_the_packed_copy_and_the_factors() {
     Matrix a = tridiagonal();
     Operator op(context, a);
     gsp_solver_options options = {};
-    options.preconditioner.kind = GSP_PRECONDITION_ILU0;
+    options.preconditioner.kind = GSP_PRECONDITIONER_ILU0;
     gsp::istl::Preconditioner preconditioner(op, options.preconditioner);
     gsp::istl::Solver solver(op, options);
     check(gsp_matrix_optimize(op.handle(), GSP_OPTIMIZE_FORCE));
@@ -123,8 +123,10 @@ void updates_reach_the_packed_copy_and_the_factors() {
         Dune::InverseOperatorResult result;
         x = 0;
         b = 1;
+        fill(a, diagonal + 1);
         solver.apply(x, b, result);
-        expect(result.converged && result.iterations == 1, "the solver's factors are current");
+        a.mmv(x, b);
+        expect(result.iterations == 1 && b.two_norm() < 1e-5, "a solve needs no update");
     }
 }
 
@@ -144,7 +146,7 @@ void the_solver_keeps_dunes_conventions() {
     Matrix a = tridiagonal();
     Operator op(context, a);
     gsp_solver_options options = {};
-    options.preconditioner.kind = GSP_PRECONDITION_JACOBI;
+    options.preconditioner.kind = GSP_PRECONDITIONER_JACOBI;
     options.max_iterations = 4;
     gsp::istl::Solver solver(op, options);
     Dune::InverseOperatorResult result;

@@ -62,7 +62,7 @@ static PetscErrorCode report(Mat wrapper, int rank) {
                                       "rank %d on %s:%d: %" PRId64 " rows, a halo of %" PRId64 " from %" PRId64
                                       " neighbours, %" PRId64 " analysis, %" PRId64 " updates\n",
                                       rank, info.device.backend, info.device.index, info.rows, info.received,
-                                      info.neighbours, info.analyses, info.updates));
+                                      info.neighbors, info.analyses, info.updates));
     return PetscSynchronizedFlush(PETSC_COMM_WORLD, PETSC_STDOUT);
 }
 

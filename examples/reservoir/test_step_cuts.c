@@ -19,7 +19,7 @@ gsp_status __wrap_gsp_solve(gsp_solver *solver, gsp_dense b, gsp_dense x, gsp_so
 gsp_status __wrap_gsp_solve(gsp_solver *solver, gsp_dense b, gsp_dense x, gsp_solve_result *result) {
     if (sound_solves-- > 0 || spoilt_solves-- <= 0) return __real_gsp_solve(solver, b, x, result);
     if (current_fault == NEWTON_STALLS) {
-        *result = (gsp_solve_result){.outcome = GSP_CONVERGED};
+        *result = (gsp_solve_result){.outcome = GSP_OUTCOME_CONVERGED};
         return GSP_OK; /* with x still zero */
     }
     *(double *)b.data = NAN;

@@ -18,15 +18,16 @@ GSP_API gsp_status gsp_dense_scale(gsp_context *context, double alpha, gsp_dense
 GSP_API gsp_status gsp_dense_axpy(gsp_context *context, double alpha, gsp_dense x, gsp_dense y);
 GSP_API gsp_status gsp_dense_axpby(gsp_context *context, double alpha, gsp_dense x, double beta, gsp_dense y);
 
-typedef enum gsp_operator {
+typedef enum gsp_elementwise_op {
     GSP_ADD = 0,
     GSP_SUBTRACT,
     GSP_MULTIPLY,
     GSP_DIVIDE,
-} gsp_operator;
+} gsp_elementwise_op;
 
 /* c = a op b, element by element. In place. */
-GSP_API gsp_status gsp_dense_elementwise(gsp_context *context, gsp_dense a, gsp_operator op, gsp_dense b, gsp_dense c);
+GSP_API gsp_status gsp_dense_elementwise(gsp_context *context, gsp_dense a, gsp_elementwise_op op, gsp_dense b,
+                                         gsp_dense c);
 
 typedef enum gsp_side {
     GSP_LEFT = 0,

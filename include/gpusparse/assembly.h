@@ -10,7 +10,7 @@ extern "C" {
 
 /* The places of contributions, in any order and with any repeats. Each is a scalar, or a block. */
 typedef struct gsp_contributions {
-    int64_t rows, cols, count; /* in blocks */
+    int64_t block_rows, block_cols, count;
     const int32_t *row_index, *col_index;
     const int64_t *row_index64, *col_index64;
     int32_t block_size;    /* 0 means scalars */

@@ -3,7 +3,7 @@
 #ifndef GPUSPARSE_BATCH_H
 #define GPUSPARSE_BATCH_H
 
-#include "matrix.h"
+#include "dense.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,15 +30,19 @@ typedef enum gsp_item_status {
 /* Device arrays, whose addresses hold until the batch is destroyed. Only `values` may be written. */
 typedef struct gsp_batch_arrays {
     int64_t count;
-    gsp_dense values;        /* one vector: copy to and from it with gsp_dense_copy */
+    gsp_dense values;        /* one vector */
     const int32_t *shapes;   /* (rows, cols) pairs */
     const int64_t *offsets;  /* count + 1: item i starts at values[offsets[i]] */
     const int32_t *statuses; /* a gsp_item_status each */
-    gsp_dense factors;       /* per column of each item: LU's 0-based pivot row, or QR's tau */
+    gsp_dense pivots;        /* per column of each item: LU's 0-based pivot row, or QR's tau */
     uint64_t reserved[4];
 } gsp_batch_arrays;
 
 GSP_API gsp_status gsp_batch_get_arrays(const gsp_batch *batch, gsp_batch_arrays *arrays);
+
+/* Replaces all the values, given as one vector, and so ends any factors. After writing to the values directly, pass
+ * them themselves. */
+GSP_API gsp_status gsp_batch_update(gsp_batch *batch, gsp_dense values);
 
 /* A device view of one item. */
 GSP_API gsp_status gsp_batch_get_item(const gsp_batch *batch, int64_t index, gsp_dense *item);
@@ -59,7 +63,7 @@ GSP_API gsp_status gsp_batch_gemv(gsp_batch *a, gsp_op op, double alpha, gsp_den
                                   const gsp_mask *mask);
 
 /* c_i = alpha op_a(a_i) op_b(b_i) + beta c_i. c must be another batch than a and b. */
-GSP_API gsp_status gsp_batch_gemm(double alpha, gsp_batch *a, gsp_op op_a, gsp_batch *b, gsp_op op_b, double beta,
+GSP_API gsp_status gsp_batch_gemm(gsp_batch *a, gsp_op op_a, double alpha, gsp_batch *b, gsp_op op_b, double beta,
                                   gsp_batch *c, const gsp_mask *mask);
 
 /* The factors replace the item, laid out as by LAPACK's getrf, potrf (lower) and geqrf. */
@@ -70,13 +74,14 @@ typedef enum gsp_factorization {
 } gsp_factorization;
 
 /* These work in place and set each item's status. An item that fails spoils no other, and is no error of the call;
- * its own values are then of no use. */
+ * its factors are then of no use, and its inverse is NaN. */
 GSP_API gsp_status gsp_batch_factor(gsp_batch *a, gsp_factorization factorization, const gsp_mask *mask);
 GSP_API gsp_status gsp_batch_invert(gsp_batch *a, const gsp_mask *mask);
 
 /* Solves a_i x = b_i with the factors in `a`. b_i has a_i's rows and any number of columns, and x replaces its top
  * rows. After QR that is the least-squares solution, and the 2-norm of the rows below it is the residual's.
- * Items may hold factors of different kinds. Where a_i failed or holds none, b_i stays as it is. */
+ * Items may hold factors of different kinds. Where a_i failed or holds none, b_i becomes NaN; the call
+ * fails if no item can hold any. */
 GSP_API gsp_status gsp_batch_solve(gsp_batch *a, gsp_batch *b, const gsp_mask *mask);
 
 /* gsp_batch_factor with GSP_QR, then gsp_batch_solve. */

@@ -22,7 +22,7 @@ typedef enum gsp_status {
     GSP_ERROR_PATTERN,       /* an index out of range, or row pointers that do not ascend */
     GSP_ERROR_LIMIT,         /* a size beyond the library's limits, or a conversion that would explode */
     GSP_ERROR_MEMORY,        /* host or device memory ran out */
-    GSP_ERROR_STATE,         /* not now: inside an open edit, or during a graph capture */
+    GSP_ERROR_STATE,         /* not now: inside an edit or a capture, or before values or factors exist */
     GSP_ERROR_NOT_BUILT,     /* this build lacks the back end, or code for this chip */
     GSP_ERROR_NO_DRIVER,     /* the GPU's driver is missing */
     GSP_ERROR_NO_DEVICE,     /* there is no such device */
@@ -39,6 +39,11 @@ typedef enum gsp_type {
     GSP_DOUBLE = 0,
     GSP_FLOAT,
 } gsp_type;
+
+typedef enum gsp_op {
+    GSP_NORMAL = 0,
+    GSP_TRANSPOSE,
+} gsp_op;
 
 /* Where an array lives. On the cpu back end both mean ordinary memory. */
 typedef enum gsp_memory {

@@ -16,6 +16,7 @@ typedef struct gsp_dense {
     gsp_type type;
     gsp_memory memory;
     bool transposed;
+    bool read_only;            /* no call takes it, or a part of it, as an output */
     struct gsp_storage *owner; /* set by the calls that gsp_dense_destroy undoes */
     uint64_t reserved[1];
 } gsp_dense;
@@ -45,7 +46,8 @@ GSP_API gsp_status gsp_dense_create(gsp_context *context, gsp_type type, gsp_mem
 /* Pins the caller's host memory in place, until gsp_dense_destroy. */
 GSP_API gsp_status gsp_dense_pin(gsp_context *context, gsp_dense *dense);
 
-/* Frees what the library allocated, or unpins what it pinned, and empties the view. Waits. */
+/* Frees what the library allocated, or unpins what it pinned, and empties the view. Keep the view that
+ * was made for this: its parts and its transpose own nothing. Waits. */
 GSP_API void gsp_dense_destroy(gsp_dense *dense);
 
 /* Copies between views of one shape and type, in any memory and layout. Waits if either is on the host. */

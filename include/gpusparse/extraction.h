@@ -4,6 +4,7 @@
 #define GPUSPARSE_EXTRACTION_H
 
 #include "batch.h"
+#include "matrix.h"
 
 #ifdef __cplusplus
 extern "C" {

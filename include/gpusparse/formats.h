@@ -37,10 +37,14 @@ typedef struct gsp_csr {
     uint64_t reserved[4];
 } gsp_csr;
 
+enum {
+    GSP_MAX_BLOCK_SIZE = 32768
+};
+
 /* CSR whose entries are square blocks of block_size^2 values each. */
 typedef struct gsp_bsr {
     int64_t block_rows, block_cols, blocks;
-    int32_t block_size; /* 1 to 32768 */
+    int32_t block_size; /* 1 to GSP_MAX_BLOCK_SIZE */
     gsp_order block_order;
     const int32_t *row_ptr, *col_index;
     const double *values;

@@ -10,8 +10,8 @@ extern "C" {
 
 typedef struct gsp_read_options {
     gsp_type type;
-    /* By default: dense for an array file; BSR if `block_size` is given or the file declares square blocks in Dune's
-     * "% ISTL_STRUCT blocked N N"; else CSR, or COO if nearly all rows are empty. */
+    /* By default the first of: BSR if `block_size` is given; dense for an array file; COO if nearly all rows are
+     * empty; BSR if the file declares square blocks in Dune's "% ISTL_STRUCT blocked N N"; CSR. */
     gsp_format format;
     int32_t block_size;                            /* for BSR; 0 means the file's, or else the natural one */
     gsp_order block_order;                         /* for BSR; 0 means by row */
@@ -33,7 +33,8 @@ GSP_API gsp_status gsp_dense_read(gsp_context *context, const char *path, const 
                                   gsp_memory memory, gsp_dense *dense);
 
 /* Write with digits that read back to the same bits, gzipped if the path ends in ".gz". The file appears whole or not
- * at all. Dense matrices become array files, the others coordinate files, and BSR declares its blocks. */
+ * at all. Dense matrices become array files, the others coordinate files, and BSR declares its blocks if they are
+ * whole. */
 GSP_API gsp_status gsp_matrix_write(gsp_matrix *matrix, const char *path);
 GSP_API gsp_status gsp_dense_write(gsp_context *context, gsp_dense dense, const char *path);
 

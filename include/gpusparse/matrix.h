@@ -11,11 +11,6 @@ extern "C" {
 
 typedef struct gsp_matrix gsp_matrix;
 
-typedef enum gsp_op {
-    GSP_NORMAL = 0,
-    GSP_TRANSPOSE,
-} gsp_op;
-
 /* ---- Making and destroying. A failure sets *matrix to NULL. ---- */
 
 /* Validates the pattern and copies the arrays, from host or device memory, keeping their order. Waits. */
@@ -79,9 +74,9 @@ GSP_API gsp_status gsp_matrix_edit_end(gsp_matrix *matrix);
 /* ---- Multiplying ---- */
 
 /* y = alpha op(matrix) x + beta y. beta == 0 never reads y, and alpha == 0 reads neither x nor the matrix.
- * x and y may have several columns, for which the matrix is read once, and must not overlap. The same input gives the
- * same bits. Whether a stored zero passes on a NaN or an infinity in x is unspecified; an entry that is not stored
- * never does.
+ * x and y may have several columns, for each eight of which the matrix is read once, and must not overlap. The same
+ * input gives the same bits. Whether a stored zero passes on a NaN or an infinity in x is unspecified; an entry that is
+ * not stored never does.
  *
  * Waits if x or y is on the host. The first product of a kind may allocate and wait. Later ones on device views do
  * neither, and can be captured in a graph. */
@@ -93,12 +88,14 @@ enum {
     GSP_OPTIMIZE_FORCE = 4,     /* pack even where that takes more than 2.3 times the matrix's memory */
     GSP_OPTIMIZE_VENDOR = 8,    /* drop the packed forms: use the vendor's library wherever it applies */
     /* Round the packed copy of a double matrix to float, which halves what a product reads. x, y and the sums stay
-     * double. The values must be within float's range. The matrix keeps the exact ones for everything but gsp_spmv. */
+     * double. The values must be within float's range. Several columns are then taken one at a time. The matrix keeps
+     * the exact values for everything but gsp_spmv, so solves multiply by it as it is stored. */
     GSP_OPTIMIZE_FLOAT_VALUES = 16,
 };
 
 /* Prepares for many products by adding a packed copy for the library's own kernels, where the pattern and the device
- * favour that. Updates and edits keep the copy current. Call it before capturing the matrix in a graph. Waits. */
+ * favour that. Updates and edits keep the copy current. Call it before capturing the matrix in a graph: a
+ * packed copy that a graph uses cannot be dropped. Waits. */
 GSP_API gsp_status gsp_matrix_optimize(gsp_matrix *matrix, unsigned flags);
 
 /* ---- Looking inside ---- */
@@ -142,14 +139,14 @@ typedef struct gsp_matrix_info {
 GSP_API gsp_status gsp_matrix_get_info(const gsp_matrix *matrix, gsp_matrix_info *info);
 
 /* The device arrays, for reading only. Indices are 0-based; arrays that the format lacks are NULL. */
-typedef struct gsp_arrays {
+typedef struct gsp_matrix_arrays {
     const int32_t *row_ptr, *row_index, *col_index, *offsets;
     gsp_dense values;
     uint64_t reserved[4];
-} gsp_arrays;
+} gsp_matrix_arrays;
 
 /* The addresses hold until the matrix is destroyed. Does not wait. */
-GSP_API gsp_status gsp_matrix_get_arrays(const gsp_matrix *matrix, gsp_arrays *arrays);
+GSP_API gsp_status gsp_matrix_get_arrays(const gsp_matrix *matrix, gsp_matrix_arrays *arrays);
 
 /* Host arrays to fill, with the lengths that gsp_matrix_info implies. Those left NULL are skipped. */
 typedef struct gsp_download {
@@ -170,7 +167,7 @@ typedef struct gsp_survey {
     int64_t diagonals;
     int32_t natural_block_size; /* of 1 to 8, the one at which BSR takes the fewest bytes */
     int64_t natural_blocks;
-    double bytes[GSP_FORMAT_DENSE + 1]; /* by gsp_format, BSR at the natural block size; may pass 2^63 */
+    double bytes[8]; /* by gsp_format, BSR at the natural block size; may pass 2^63 */
     uint64_t reserved[4];
 } gsp_survey;
 

@@ -12,13 +12,13 @@ extern "C" {
 typedef enum gsp_preconditioner_kind {
     /* DILU where ILU(0) would change few other blocks, as on a reservoir's grid; else ILU(0). None in a solver without
      * a matrix. */
-    GSP_PRECONDITION_DEFAULT = 0,
-    GSP_PRECONDITION_NONE,
-    GSP_PRECONDITION_JACOBI, /* the inverses of the diagonal blocks */
-    GSP_PRECONDITION_ILU0,   /* incomplete LU on the matrix's pattern, in its order of rows */
-    GSP_PRECONDITION_DILU,   /* the same, changing only the diagonal blocks */
-    GSP_PRECONDITION_SPAI,   /* a sparse approximate inverse, by least squares */
-    GSP_PRECONDITION_FSAI,   /* G^T G with G on the lower triangle; for symmetric positive definite matrices */
+    GSP_PRECONDITIONER_DEFAULT = 0,
+    GSP_PRECONDITIONER_NONE,
+    GSP_PRECONDITIONER_JACOBI, /* the inverses of the diagonal blocks */
+    GSP_PRECONDITIONER_ILU0,   /* incomplete LU on the matrix's pattern, in its order of rows */
+    GSP_PRECONDITIONER_DILU,   /* the same, changing only the diagonal blocks */
+    GSP_PRECONDITIONER_SPAI,   /* a sparse approximate inverse, by least squares */
+    GSP_PRECONDITIONER_FSAI,   /* G^T G with G on the lower triangle; for symmetric positive definite matrices */
 } gsp_preconditioner_kind;
 
 /* "default", "none", "jacobi", "ilu0", "dilu", "spai", "fsai". */
@@ -69,7 +69,7 @@ GSP_API gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner
 GSP_API gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dense r, gsp_dense z);
 
 typedef struct gsp_preconditioner_info {
-    gsp_preconditioner_kind kind; /* never GSP_PRECONDITION_DEFAULT */
+    gsp_preconditioner_kind kind; /* never GSP_PRECONDITIONER_DEFAULT */
     int64_t values;               /* in the factors or the inverse */
     int64_t levels;               /* ILU(0) and DILU: the longest chain of rows that share an entry */
     int64_t failed_row;           /* the first row, from 0, of the block on which the latest refresh failed; or -1 */

@@ -65,11 +65,11 @@ GSP_API gsp_status gsp_dia_multiply(const gsp_dia_tiles *tiles, double alpha, gs
                                     gsp_matrix *c);
 
 /* A device view of the part of stored diagonal `index` that lies inside the matrix, and the row in which it starts.
- * Write to it only inside an edit. `first_row` may be NULL. */
+ * Outside an edit it is read-only. `first_row` may be NULL. */
 GSP_API gsp_status gsp_dia_get_diagonal(gsp_matrix *matrix, int64_t index, gsp_dense *diagonal, int64_t *first_row);
 
 /* The mean of each such part, or 0 where it is empty, into a vector. Waits if that is on the host. */
-GSP_API gsp_status gsp_dia_get_means(gsp_matrix *matrix, gsp_dense means);
+GSP_API gsp_status gsp_dia_compute_means(gsp_matrix *matrix, gsp_dense means);
 
 #ifdef __cplusplus
 }

@@ -69,17 +69,17 @@ GSP_API gsp_status gsp_solver_set_limits(gsp_solver *solver, double tolerance, i
 GSP_API gsp_status gsp_solver_set_wells(gsp_solver *solver, gsp_wells *wells);
 
 /* Makes the next solve factor anew. Needed only with the preconditioner's option `keep`. */
-GSP_API gsp_status gsp_solver_refresh(gsp_solver *solver);
+GSP_API gsp_status gsp_solver_discard_factors(gsp_solver *solver);
 
 typedef enum gsp_outcome {
-    GSP_FAILED = 0, /* an error, here or on another rank: see the status */
-    GSP_CONVERGED,  /* b - A x, computed afresh, meets the tolerance */
-    GSP_ITERATION_LIMIT,
-    GSP_BREAKDOWN, /* the method cannot go on, even after a restart */
-    GSP_STAGNATED, /* rounding keeps the true residual above the tolerance */
-    GSP_NOT_FINITE,
-    GSP_SINGULAR_BLOCK,
-    GSP_CANCELLED,
+    GSP_OUTCOME_FAILED = 0, /* an error, here or on another rank: see the status */
+    GSP_OUTCOME_CONVERGED,  /* b - A x, computed afresh, meets the tolerance */
+    GSP_OUTCOME_ITERATION_LIMIT,
+    GSP_OUTCOME_BREAKDOWN, /* the method cannot go on, even after a restart */
+    GSP_OUTCOME_STAGNATED, /* rounding keeps the true residual above the tolerance */
+    GSP_OUTCOME_NOT_FINITE,
+    GSP_OUTCOME_SINGULAR_BLOCK,
+    GSP_OUTCOME_CANCELLED,
 } gsp_outcome;
 
 /* "bicgstab", "cg", "gmres"; and a few words for an outcome. */
@@ -100,8 +100,8 @@ typedef struct gsp_solve_result {
 /* Solves from the first guess in x, after factoring if the matrix has changed; one that is wrapped or updated by a
  * graph always counts as changed. b = 0 gives x = 0. `result` may be NULL.
  *
- * Returns GSP_OK only for GSP_CONVERGED, and GSP_ERROR_NOT_CONVERGED for the outcomes after it. x then holds the latest
- * finite iterate whose residual is known, and the solver is ready for the next system.
+ * Returns GSP_OK only for GSP_OUTCOME_CONVERGED, and GSP_ERROR_NOT_CONVERGED for the outcomes after it. x then holds
+ * the finite iterate that the result's residual belongs to, and the solver is ready for the next system.
  *
  * Waits once an iteration, or with a `sum` before each of those, and a few times besides. Allocates only the first time
  * that it factors, or takes a vector that is on the host or has gaps. */

@@ -12,7 +12,7 @@ enum {
 };
 
 typedef enum gsp_combination {
-    GSP_COMBINE_ADD, /* c = a + b; these four are in the order of gsp_operator */
+    GSP_COMBINE_ADD, /* c = a + b; these four are in the order of gsp_elementwise_op */
     GSP_COMBINE_SUBTRACT,
     GSP_COMBINE_MULTIPLY,
     GSP_COMBINE_DIVIDE,

@@ -67,6 +67,14 @@ GSP_INLINE void forget_factors(const forget_factors_args *a, int64_t i) {
     a->holds[i] = 0;
 }
 
+/* An item: fills item i of `results` with NaN if it has failed, so that nothing can be taken for a result. After a
+ * solve, that is where there were no factors. */
+typedef struct {
+    const uint8_t *mask, *holds;
+    const int32_t *statuses;
+    gsp_batch_operand results;
+} spoil_failed_item_args;
+
 /* The operands of one item's product: c is m x n, and element (i, p) of op(a) is a[i * a_row + p * a_col]. */
 typedef struct {
     int32_t m, n, k, a_row, a_col, b_row, b_col;

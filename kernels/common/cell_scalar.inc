@@ -7,7 +7,7 @@ CELL_FUNCTION cell CELL(constant)(scalar value) {
 
 /* The smallest number whose reciprocal is safe. */
 CELL_FUNCTION cell CELL(tiny)(void) {
-    return (scalar)(SCALAR_BYTES == sizeof(float) ? FLT_MIN : DBL_MIN);
+    return SCALAR_LIMIT(MIN);
 }
 
 CELL_FUNCTION cell CELL(if_greater)(cell a, cell b, cell then, cell otherwise) {

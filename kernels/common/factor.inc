@@ -50,7 +50,7 @@ CELL_FUNCTION cell CELL(judge)(cell status, cell pivot, cell noise, int failure)
 /* For a sum of n terms. The errors of many terms partly cancel. */
 CELL_FUNCTION scalar CELL(tolerance)(int n) {
     double terms = n <= GSP_SMALL_ITEM ? n + 2 : GSP_SMALL_ITEM + sqrt((double)n);
-    return (scalar)(terms * (SCALAR_BYTES == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
+    return (scalar)(terms * SCALAR_LIMIT(EPSILON));
 }
 
 /* Crout's order: step k completes column k of L and row k of U. A pivot is judged against the terms that were

@@ -136,7 +136,7 @@ GSP_INLINE void GSP_TYPED(gsp_finish_row)(int n, const gsp_factoring *f, int32_t
     GSP_TYPED(gsp_invert_block)(n, d, pivots);
     for (int e = 0; e < n * n; e++)
         sensitivity += GSP_TYPED(gsp_abs)(d[e]) * sizes[e];
-    bool usable = sensitivity < (scalar)(0.25 / (SCALAR_BYTES == sizeof(float) ? FLT_EPSILON : DBL_EPSILON));
+    bool usable = sensitivity < (scalar)(0.25 / SCALAR_LIMIT(EPSILON));
     if (!usable || ragged) {
         for (int e = 0; e < n * n; e++) {
             total += 0 * sizes[e];

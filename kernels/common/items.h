@@ -7,6 +7,7 @@
 #include "common/bands.h"
 #include "common/extraction.h"
 #include "common/indices.h"
+#include "common/move.h"
 #include "common/slicing.h"
 #include "common/solve.h"
 #include "common/spgemm.h"
@@ -68,6 +69,7 @@
     X(multiply_diagonals, 10)                                                                                          \
     X(join_pieces, 2)                                                                                                  \
     X(move_vector, 2 * GSP_RUN_ELEMENTS)                                                                               \
+    X(spoil_failed_item, 1)                                                                                            \
     X(keep_change, 16)                                                                                                 \
     X(set_unit_side, 100)                                                                                              \
     X(square_row, 50)                                                                                                  \

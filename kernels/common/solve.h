@@ -5,18 +5,6 @@
 #include "common/batch.h"
 #include "common/values.h"
 
-/* Block i of `to` becomes block map[i] of `from`, which may have the other type. Without a map that is block i. A
- * negative one, and what lies beyond `from_length`, is zero. An item takes `per_item` blocks. */
-typedef struct {
-    const void *from;
-    void *to;
-    const int32_t *map;
-    gsp_type from_type;
-    int32_t block, per_item;
-    int64_t from_length, to_length;
-    bool is_plain; /* both have one type, and whole blocks */
-} move_vector_args;
-
 /* Turns block k of `own` into what elimination took from it: block origin[k] of `given`, less itself. */
 typedef struct {
     const int32_t *origin;

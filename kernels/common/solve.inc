@@ -1,46 +1,5 @@
 /* The items that solve.h describes, for one scalar type. */
 
-GSP_INLINE scalar GSP_TYPED(gsp_read_as)(gsp_type type, const void *from, int64_t at) {
-    return type == GSP_FLOAT ? (scalar)((const float *)from)[at] : (scalar)((const double *)from)[at];
-}
-
-/* The usual case: one type, and whole blocks of a size that is a constant here. */
-GSP_INLINE void GSP_TYPED(gsp_move_whole_blocks)(int block, const move_vector_args *a, int64_t i) {
-    enum {
-        AHEAD = 32
-    };
-    const scalar *from = (const scalar *)a->from;
-    scalar *to = (scalar *)a->to;
-    for (int64_t count = a->to_length / block, end = gsp_min(i + a->per_item, count); i < end; i++) {
-        int64_t at = a->map[i];
-        if (i + AHEAD < end) GSP_PREFETCH(from + gsp_max(a->map[i + AHEAD], 0) * block);
-        GSP_UNROLL
-        for (int n = 0; n < block; n++)
-            to[i * block + n] = at < 0 ? 0 : from[at * block + n];
-    }
-}
-
-GSP_INLINE void GSP_TYPED(move_vector)(const move_vector_args *a, int64_t item) {
-    enum {
-        LARGEST_CONSTANT = 4
-    };
-    int64_t i = item * a->per_item, block = a->block, end = gsp_min((i + a->per_item) * block, a->to_length);
-    scalar *to = (scalar *)a->to;
-    if (!a->map) {
-        for (int64_t k = i * block; k < end; k++)
-            to[k] = GSP_TYPED(gsp_read_as)(a->from_type, a->from, k);
-    } else if (a->is_plain && block <= LARGEST_CONSTANT) {
-        GSP_UNROLL
-        for (int constant = 1; constant <= LARGEST_CONSTANT; constant++)
-            if (constant == block) GSP_TYPED(gsp_move_whole_blocks)(constant, a, i);
-    } else {
-        for (int64_t k = i * block; k < end; k += block, i++)
-            for (int64_t n = 0, at = a->map[i] * block; n < block && k + n < end; n++)
-                to[k + n] =
-                    at < 0 || at + n >= a->from_length ? 0 : GSP_TYPED(gsp_read_as)(a->from_type, a->from, at + n);
-    }
-}
-
 GSP_INLINE void GSP_TYPED(keep_change)(const keep_change_args *a, int64_t k) {
     const scalar *given = (const scalar *)a->given + (int64_t)a->origin[k] * a->elements;
     scalar *own = (scalar *)a->own + k * a->elements;
@@ -96,4 +55,10 @@ GSP_INLINE void GSP_TYPED(subtract_well_row)(const subtract_well_row_args *a, in
     for (int64_t k = a->rows.ptr[i]; k < a->rows.ptr[i + 1]; k++)
         sum += ((const scalar *)a->values)[a->rows.source[k]] * ((const scalar *)a->t)[a->rows.index[k]];
     ((scalar *)a->y)[a->targets[i]] -= sum;
+}
+
+GSP_INLINE void GSP_TYPED(spoil_failed_item)(const spoil_failed_item_args *a, int64_t i) {
+    if ((a->mask && !a->mask[i]) || (a->holds ? a->holds[i] != 0 : a->statuses[i] == GSP_ITEM_OK)) return;
+    for (int64_t k = a->results.offsets[i]; k < a->results.offsets[i + 1]; k++)
+        ((scalar *)a->results.values)[k] = (scalar)NAN;
 }

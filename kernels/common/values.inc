@@ -76,7 +76,7 @@ GSP_INLINE scalar GSP_TYPED(gsp_sum_without_zeros)(const gsp_packed *p, int32_t 
                                                                      : 0;
             if (row == i && stored >> lane & 1) {
                 int64_t at = next + gsp_count_bits(stored << (31 - lane)) - 1;
-                scalar value = p->type == GSP_FLOAT ? ((const float *)p->values)[at] : ((const scalar *)p->values)[at];
+                scalar value = (scalar)gsp_get_value(p->values, p->type, at);
                 if (value != 0) sum += value * *xs;
             }
             next += gsp_count_bits(stored);

@@ -96,6 +96,6 @@ static void find_product_rows(const void *args, gsp_share share) {
 #define GSP_TEMPLATE "cpu/multiply_sparse.inc"
 #include "common/each_type.h"
 
-#define MULTIPLY(tag, scalar) [tag] = multiply_sparse_##scalar,
+#define MULTIPLY(tag, scalar, LIMIT) [tag] = multiply_sparse_##scalar,
 const gsp_cpu_pattern_kernels GSP_PASTE(gsp_cpu_patterns,
                                         GSP_SIMD) = {sort_short_runs, find_product_rows, {GSP_TYPES(MULTIPLY)}};

@@ -5,5 +5,5 @@
 #define GSP_TEMPLATE "cpu/solve.inc"
 #include "common/each_type.h"
 
-#define KERNELS(tag, scalar) [tag] = {run_pass_##scalar, factor_##scalar, sweep_##scalar},
+#define KERNELS(tag, scalar, LIMIT) [tag] = {run_pass_##scalar, factor_##scalar, sweep_##scalar},
 const gsp_cpu_solve_kernels GSP_PASTE(gsp_cpu_solve, GSP_SIMD)[GSP_TYPE_COUNT] = {GSP_TYPES(KERNELS)};

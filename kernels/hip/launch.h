@@ -65,16 +65,6 @@ error_t launch(void (*kernel)(Args...), int64_t threads, stream_t stream, std::c
     return launch_groups(kernel, gsp_divide_up(threads, GROUP_THREADS), GROUP_THREADS, 0, stream, args...);
 }
 
-/* Calls a generic lambda with a value of the scalar type. */
-template <typename F>
-error_t with_type(gsp_type type, F function) {
-#define GSP_TYPE_CASE(tag, scalar)                                                                                     \
-    if (type == (tag)) return function(static_cast<scalar>(0));
-    GSP_TYPES(GSP_TYPE_CASE)
-#undef GSP_TYPE_CASE
-    return GPU(ErrorInvalidValue);
-}
-
 /* Calls a generic lambda with the block size as a std::integral_constant. */
 template <int Size = GSP_MAX_PACKED_BLOCK, typename F>
 error_t with_block_size(int size, F function) {

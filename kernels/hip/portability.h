@@ -15,10 +15,23 @@
 #define GSP_GPU_NAME "hip"
 #endif
 
+#include "common/types.h"
+
 namespace GSP_GPU {
 
 using error_t = GPU(Error_t);
 using stream_t = GPU(Stream_t);
+
+/* Calls a generic lambda with a value of the scalar type. */
+template <typename F>
+auto with_type(gsp_type type, F function) {
+    decltype(function(0.0)) result = {};
+#define GSP_TYPE_CASE(tag, scalar, LIMIT)                                                                              \
+    if (type == (tag)) result = function(static_cast<scalar>(0));
+    GSP_TYPES(GSP_TYPE_CASE)
+#undef GSP_TYPE_CASE
+    return result;
+}
 
 } // namespace GSP_GPU
 #endif

@@ -1,6 +1,8 @@
 /* A batch's life, and its arrays. */
 #include "batch/batch.h"
 
+#include "dense/vectors.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -82,8 +84,7 @@ static gsp_status order_items(gsp_batch *batch, int32_t *order) {
 }
 
 static gsp_status allocate_zeros(gsp_batch *batch, gsp_type type, int64_t count, gsp_dense *vector) {
-    GSP_TRY(gsp_view_shape(batch->pool.context, type, count, 1, vector));
-    GSP_TRY(gsp_pool_allocate(&batch->pool, count, gsp_type_bytes(type), &vector->data));
+    GSP_TRY(gsp_allocate_vector(&batch->pool, type, count, vector));
     return gsp_fill_bytes(batch->pool.context, vector->data, 0, gsp_view_span_bytes(*vector));
 }
 
@@ -135,7 +136,8 @@ gsp_status gsp_batch_get_arrays(const gsp_batch *batch, gsp_batch_arrays *arrays
                                  .shapes = s->shapes,
                                  .offsets = s->offsets,
                                  .statuses = batch->statuses,
-                                 .factors = batch->factors};
+                                 .pivots = batch->factors};
+    arrays->pivots.read_only = true;
     return GSP_OK;
 }
 

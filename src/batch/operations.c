@@ -38,23 +38,33 @@ static gsp_status take_mask(const gsp_batch *a, const gsp_mask *mask, gsp_operan
     return gsp_copy_bytes(context, staged, mask->flags, mask->count);
 }
 
-static gsp_status run(const gsp_batch *a, gsp_batch_job job, const gsp_operands *o) {
-    GSP_RANGE("gsp_batch");
-    if (job.task >= GSP_TASK_SOLVE && !o->context->backend->has_own_memory) {
+static gsp_status run_by_class(const gsp_batch *a, gsp_batch_job job) {
+    gsp_context *context = a->pool.context;
+    if (job.task >= GSP_TASK_SOLVE && !context->backend->has_own_memory) {
         job.count = a->shapes.device.count;
         for (int group = 0; group < GSP_SIZE_CLASSES; group++)
             job.size = (int32_t)gsp_max(job.size, a->classes[group].size);
-        GSP_TRY(o->context->backend->run_batch(o->context, &job));
-        return gsp_operands_finish(o);
+        return context->backend->run_batch(context, &job);
     }
     job.order = a->order;
     for (int group = 0; group < GSP_SIZE_CLASSES; group++) {
         job.count = a->classes[group].count;
         job.size = a->classes[group].size;
         if (job.count == 0) continue;
-        GSP_TRY(o->context->backend->run_batch(o->context, &job));
+        GSP_TRY(context->backend->run_batch(context, &job));
         job.order += job.count;
     }
+    return GSP_OK;
+}
+
+static gsp_status run(const gsp_batch *a, gsp_batch_job job, const gsp_operands *o) {
+    GSP_RANGE("gsp_batch");
+    bool solves = job.task == GSP_TASK_SOLVE;
+    GSP_TRY(run_by_class(a, job));
+    if (solves || job.task == GSP_TASK_INVERT)
+        GSP_TRY(GSP_RUN_TYPED(o->context, spoil_failed_item, job.type, a->shapes.device.count, .mask = job.mask,
+                              .holds = solves ? job.holds : NULL, .statuses = job.statuses,
+                              .results = solves ? job.b : job.a));
     return gsp_operands_finish(o);
 }
 
@@ -88,7 +98,7 @@ gsp_status gsp_batch_gemv(gsp_batch *a, gsp_op op, double alpha, gsp_dense x, do
     return run(a, job, &o);
 }
 
-gsp_status gsp_batch_gemm(double alpha, gsp_batch *a, gsp_op op_a, gsp_batch *b, gsp_op op_b, double beta, gsp_batch *c,
+gsp_status gsp_batch_gemm(gsp_batch *a, gsp_op op_a, double alpha, gsp_batch *b, gsp_op op_b, double beta, gsp_batch *c,
                           const gsp_mask *mask) {
     GSP_REQUIRE_POINTER(NULL, a);
     gsp_operands o = {.context = a->pool.context, .type = a->values.type};
@@ -122,6 +132,14 @@ gsp_status gsp_batch_overwrite(gsp_batch *batch, const uint8_t *mask) {
     if (!batch->ever_factored && !capturing) return GSP_OK;
     return GSP_RUN(context, forget_factors, batch->shapes.device.count, .mask = mask, .statuses = batch->statuses,
                    .holds = batch->holds);
+}
+
+gsp_status gsp_batch_update(gsp_batch *batch, gsp_dense values) {
+    GSP_REQUIRE_POINTER(NULL, batch);
+    gsp_operands o = {.context = batch->pool.context, .type = batch->values.type};
+    GSP_TRY(gsp_check_operand(&o, "values", batch->values.rows, 1, &values));
+    GSP_TRY(gsp_dense_copy(o.context, values, batch->values));
+    return gsp_batch_overwrite(batch, NULL);
 }
 
 static gsp_status factor(gsp_batch *a, gsp_batch_task task, gsp_factorization factorization, const gsp_mask *mask) {

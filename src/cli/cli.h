@@ -5,6 +5,7 @@
 #include <gpusparse/gpusparse.h>
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     EXIT_USAGE = 2
@@ -84,5 +85,10 @@ typedef struct quantity {
 } quantity;
 quantity format_bytes(double bytes);
 quantity format_seconds(double seconds);
+
+/* Of a name that the library gave a number. Counting up to the first that is not finds them all. */
+static inline bool is_known(const char *name) {
+    return strcmp(name, "unknown") != 0;
+}
 
 #endif

@@ -41,7 +41,7 @@ bool run_info(const options *o, session *s) {
         printf(" (%" PRId64 " blocks, %.0f%% full)", survey.natural_blocks,
                100 * (double)survey.entries / ((double)survey.natural_blocks * size * size));
     puts("\nbytes in each format, as doubles:");
-    for (gsp_format format = GSP_FORMAT_CSR; format <= GSP_FORMAT_DENSE; format++)
+    for (gsp_format format = GSP_FORMAT_CSR; is_known(gsp_format_name(format)); format++)
         printf("  %-6s %20.0f  %s\n", gsp_format_name(format), survey.bytes[format],
                format_bytes(survey.bytes[format]).text);
     return true;

@@ -33,7 +33,7 @@ static const struct {
 };
 enum {
     KNOWN_COUNT = sizeof known / sizeof *known,
-    LARGEST_BLOCK = 32768,
+
     LARGEST_PICTURE = 8192,
     DEFAULT_PICTURE = 800
 };
@@ -67,19 +67,19 @@ static int parse_count(const command *c, const char *name, const char *text, int
 }
 
 static gsp_format parse_format(const command *c, const char *text) {
-    for (gsp_format format = GSP_FORMAT_CSR; format <= GSP_FORMAT_DENSE; format++)
+    for (gsp_format format = GSP_FORMAT_CSR; is_known(gsp_format_name(format)); format++)
         if (strcmp(text, gsp_format_name(format)) == 0) return format;
     exit_with_usage(c, "--format takes csr, coo, bsr, dia or dense, not \"%s\"", text);
 }
 
 static gsp_method parse_method(const command *c, const char *text) {
-    for (gsp_method method = GSP_BICGSTAB; method <= GSP_GMRES; method++)
+    for (gsp_method method = GSP_BICGSTAB; is_known(gsp_method_name(method)); method++)
         if (strcmp(text, gsp_method_name(method)) == 0) return method;
     exit_with_usage(c, "--method takes cg, bicgstab or gmres, not \"%s\"", text);
 }
 
 static gsp_preconditioner_kind parse_preconditioner(const command *c, const char *text) {
-    for (gsp_preconditioner_kind kind = GSP_PRECONDITION_NONE; kind <= GSP_PRECONDITION_FSAI; kind++)
+    for (gsp_preconditioner_kind kind = GSP_PRECONDITIONER_NONE; is_known(gsp_preconditioner_name(kind)); kind++)
         if (strcmp(text, gsp_preconditioner_name(kind)) == 0) return kind;
     exit_with_usage(c, "--precond takes none, jacobi, ilu0, dilu, spai or fsai, not \"%s\"", text);
 }
@@ -102,7 +102,7 @@ static void take_option(const command *c, int letter, const char *argument, opti
     if (letter == 'i') o->solver.max_iterations = parse_count(c, "max-iterations", argument, INT_MAX);
     if (letter == 'b') o->backend = argument;
     if (letter == 'f') o->format = parse_format(c, argument);
-    if (letter == 'k') o->block = parse_count(c, "block", argument, LARGEST_BLOCK);
+    if (letter == 'k') o->block = parse_count(c, "block", argument, GSP_MAX_BLOCK_SIZE);
     if (letter == 'r') o->repeat = parse_count(c, "repeat", argument, INT_MAX);
     if (letter == 's') o->size = parse_count(c, "size", argument, LARGEST_PICTURE);
     o->transpose |= letter == 't';

@@ -57,7 +57,7 @@ bool run_solve(const options *o, session *s) {
         shown = begin_progress();
         gsp_status status = gsp_solve(s->solver, b, x, &result);
         end_progress(&shown);
-        if (result.outcome != GSP_FAILED) report_result(o, &result);
+        if (result.outcome != GSP_OUTCOME_FAILED) report_result(o, &result);
         CHECK(status);
     }
     return !o->output || succeeded(gsp_dense_write(s->context, s->x, o->output));

@@ -23,7 +23,7 @@ static void cover(int64_t index, int64_t extent, int64_t pixels, int64_t *begin,
     if (*end == *begin) ++*end;
 }
 
-static void draw(const gsp_matrix_info *info, const gsp_arrays *coo, const picture *p) {
+static void draw(const gsp_matrix_info *info, const gsp_matrix_arrays *coo, const picture *p) {
     enum {
         WHITE = 255,
         FAINTEST = 170
@@ -63,7 +63,7 @@ bool run_spy(const options *o, session *s) {
     options as_coo = *o;
     as_coo.format = GSP_FORMAT_COO;
     gsp_matrix_info info;
-    gsp_arrays coo;
+    gsp_matrix_arrays coo;
     if (!load_matrix(&as_coo, "cpu", s)) return false;
     CHECK(gsp_matrix_get_info(s->matrix, &info));
     CHECK(gsp_matrix_get_arrays(s->matrix, &coo));

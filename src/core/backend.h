@@ -42,7 +42,6 @@ typedef struct gsp_transfer {
 } gsp_transfer;
 
 typedef struct gsp_backend {
-    const char *name;
     bool has_own_memory;
     const gsp_vendor *vendor; /* NULL on the CPU */
 

@@ -3,8 +3,10 @@
 #define GSP_CORE_CONTEXT_H
 
 #include "core/backend.h"
+#include "core/checks.h"
 #include "core/pool.h"
 #include "core/status.h"
+#include "core/types.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -43,29 +45,6 @@ gsp_context *gsp_context_retain(gsp_context *context);
 
 /* Device memory for vectors that a kernel cannot use where they are. Its address outlives any captured graph. */
 gsp_status gsp_context_stage(gsp_context *context, gsp_stage stage, int64_t bytes, void **data);
-
-/* For alpha and beta, so that one that rounds to zero is zero on every path. */
-static inline double gsp_round_to(gsp_type type, double factor) {
-    return type == GSP_FLOAT ? (float)factor : factor;
-}
-
-size_t gsp_type_bytes(gsp_type type);
-const char *gsp_type_name(gsp_type type);
-gsp_status gsp_check_type(const gsp_context *context, const char *name, gsp_type type);
-gsp_status gsp_check_memory(const gsp_context *context, const char *name, gsp_memory memory);
-
-gsp_status gsp_check_op(const gsp_context *context, int op);
-
-/* A dimension or a count: from 0 to 2^31 - 1. */
-gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count);
-
-/* Checks an array of the caller's. On the cpu back end, *memory becomes GSP_DEVICE. */
-gsp_status gsp_check_array(gsp_context *context, const char *name, const void *array, int64_t length,
-                           gsp_memory *memory);
-
-/* These fail during a graph capture, before anything spoils it. */
-gsp_status gsp_check_may_wait(gsp_context *context);
-gsp_status gsp_check_may_allocate(gsp_context *context);
 
 /* These take empty work too. Only gsp_fetch waits. */
 gsp_status gsp_copy_bytes(gsp_context *context, void *to, const void *from, int64_t bytes);

@@ -1,63 +1,7 @@
 /* The small operations that context.h declares. */
 #include "core/context.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-size_t gsp_type_bytes(gsp_type type) {
-#define BYTES(tag, scalar) [tag] = sizeof(scalar),
-    static const size_t bytes[] = {GSP_TYPES(BYTES)};
-    return bytes[type];
-}
-
-const char *gsp_type_name(gsp_type type) {
-#define NAME(tag, scalar) [tag] = #scalar,
-    static const char *const names[] = {GSP_TYPES(NAME)};
-    return names[type];
-}
-
-gsp_status gsp_check_type(const gsp_context *context, const char *name, gsp_type type) {
-    GSP_REQUIRE(context, (unsigned)type < GSP_TYPE_COUNT, "%s has the unknown type %d", name, (int)type);
-    return GSP_OK;
-}
-
-gsp_status gsp_check_memory(const gsp_context *context, const char *name, gsp_memory memory) {
-    GSP_REQUIRE(context, memory == GSP_HOST || memory == GSP_DEVICE, "%s has the unknown memory %d", name, (int)memory);
-    return GSP_OK;
-}
-
-gsp_status gsp_check_count(const gsp_context *context, const char *name, int64_t count) {
-    GSP_REQUIRE(context, count >= 0, "%s is negative: %" PRId64, name, count);
-    if (count > INT32_MAX)
-        return GSP_FAIL(context, GSP_ERROR_LIMIT, "%s is %" PRId64 ", beyond the limit of %d", name, count, INT32_MAX);
-    return GSP_OK;
-}
-
-gsp_status gsp_check_array(gsp_context *context, const char *name, const void *array, int64_t length,
-                           gsp_memory *memory) {
-    GSP_TRY(gsp_check_memory(context, name, *memory));
-    if (!context->backend->has_own_memory) *memory = GSP_DEVICE;
-    GSP_REQUIRE(context, array || length == 0, "%s is NULL", name);
-    return length ? context->backend->check_pointer(context, array, *memory, name) : GSP_OK;
-}
-
-gsp_status gsp_check_op(const gsp_context *context, int op) {
-    GSP_REQUIRE(context, op == 0 || op == 1, "op is %d: use GSP_NORMAL or GSP_TRANSPOSE", op);
-    return GSP_OK;
-}
-
-gsp_status gsp_check_may_wait(gsp_context *context) {
-    if (context->backend->is_capturing(context))
-        return GSP_FAIL(context, GSP_ERROR_STATE, "this call waits for the device, which a graph capture forbids");
-    return GSP_OK;
-}
-
-gsp_status gsp_check_may_allocate(gsp_context *context) {
-    if (context->backend->is_capturing(context))
-        return GSP_FAIL(context, GSP_ERROR_STATE,
-                        "this call needs memory, which a graph capture forbids: make it once before the capture");
-    return GSP_OK;
-}
 
 gsp_status gsp_copy_bytes(gsp_context *context, void *to, const void *from, int64_t bytes) {
     size_t size = (size_t)bytes;

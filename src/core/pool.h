@@ -28,14 +28,6 @@ void gsp_pool_free(gsp_pool *pool, const void *data);
 /* Frees every buffer. The pool can be used again. */
 void gsp_pool_clear(gsp_pool *pool);
 
-/* A pool of host memory, on a cpu context so that its user has the library's sorts and scans. End it either way. */
-gsp_status gsp_host_pool_begin(gsp_context *context, gsp_pool *host);
-void gsp_host_pool_end(gsp_pool *host);
-
-/* A device array for the host to read: itself on a CPU, else a copy in that pool. `pointer` is as above. Waits. */
-gsp_status gsp_host_reach(gsp_pool *host, gsp_context *context, const void *device, int64_t count, size_t element_bytes,
-                          void *pointer);
-
 /* Zeroed host memory for the library's own records, or a message. `pointer` is as above. */
 gsp_status gsp_host_allocate(const gsp_context *context, size_t count, size_t element_bytes, void *pointer);
 

@@ -43,7 +43,7 @@ gsp_status gsp_dense_axpy(gsp_context *context, double alpha, gsp_dense x, gsp_d
     return gsp_dense_axpby(context, alpha, x, 1, y);
 }
 
-gsp_status gsp_dense_elementwise(gsp_context *context, gsp_dense a, gsp_operator op, gsp_dense b, gsp_dense c) {
+gsp_status gsp_dense_elementwise(gsp_context *context, gsp_dense a, gsp_elementwise_op op, gsp_dense b, gsp_dense c) {
     gsp_operands o = {.context = context, .type = a.type};
     GSP_REQUIRE(context, (unsigned)op <= GSP_DIVIDE, "the operator %d is unknown", (int)op);
     GSP_TRY(gsp_take_input(&o, "a", a.rows, a.cols, GSP_IN_PLACE, &a));

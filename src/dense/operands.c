@@ -50,6 +50,7 @@ gsp_status gsp_take_output(gsp_operands *o, const char *name, int64_t rows, int6
                            gsp_dense *view) {
     GSP_TRY(gsp_check_operand(o, name, rows, cols, view));
     GSP_TRY(gsp_check_apart(o, name, *view));
+    GSP_TRY(gsp_view_check_writable(o->context, name, *view));
     o->output = *view;
     GSP_TRY(reach(o->context, GSP_STAGE_Y, flags, view));
     o->usable_output = *view;

@@ -32,6 +32,12 @@ gsp_status gsp_view_check(gsp_context *context, const char *name, gsp_dense *vie
     return context->backend->check_pointer(context, view->data, view->memory, name);
 }
 
+gsp_status gsp_view_check_writable(const gsp_context *context, const char *name, gsp_dense view) {
+    GSP_REQUIRE(context, !view.read_only, "%s is read-only: a matrix's values can be written only inside an edit",
+                name);
+    return GSP_OK;
+}
+
 gsp_status gsp_view_shape(const gsp_context *context, gsp_type type, int64_t rows, int64_t cols, gsp_dense *view) {
     *view = gsp_dense_view(NULL, type, GSP_DEVICE, rows, cols, 0);
     return check_layout(context, "the dense matrix", view);
@@ -199,6 +205,7 @@ gsp_status gsp_dense_copy(gsp_context *context, gsp_dense from, gsp_dense to) {
     GSP_REQUIRE_POINTER(NULL, context);
     GSP_TRY(gsp_view_check(context, "from", &from));
     GSP_TRY(gsp_view_check(context, "to", &to));
+    GSP_TRY(gsp_view_check_writable(context, "to", to));
     GSP_REQUIRE(context, from.type == to.type, "from is %s but to is %s", gsp_type_name(from.type),
                 gsp_type_name(to.type));
     GSP_REQUIRE(context, from.rows == to.rows && from.cols == to.cols,

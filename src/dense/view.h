@@ -9,6 +9,9 @@
  * so that GSP_HOST always means memory that kernels cannot use. The functions below take checked views. */
 gsp_status gsp_view_check(gsp_context *context, const char *name, gsp_dense *view);
 
+/* For an output. */
+gsp_status gsp_view_check_writable(const gsp_context *context, const char *name, gsp_dense view);
+
 /* Checks that a view can be allocated, and describes it without gaps and without data. */
 gsp_status gsp_view_shape(const gsp_context *context, gsp_type type, int64_t rows, int64_t cols, gsp_dense *view);
 

@@ -14,6 +14,7 @@ typedef struct {
 
 enum {
     LARGEST_POWER = 350,
+    UNCERTAIN = 1 << 20, /* units of a mantissa's last place */
     FRACTION_BITS = DBL_MANT_DIG - 1,
     BIAS = DBL_MAX_EXP - 1
 };
@@ -53,15 +54,15 @@ bool gsp_decimal_to_binary(gsp_decimal decimal, gsp_type type, double *value) {
     *value = 0;
     if (decimal.digits == 0 || decimal.power < -LARGEST_POWER || decimal.power > LARGEST_POWER)
         return decimal.digits == 0;
-    bool narrow = type == GSP_FLOAT;
+    const gsp_type_traits *traits = &gsp_traits[type];
     binary exact = scaled(decimal.digits, decimal.power);
-    int dropped = 64 - (narrow ? FLT_MANT_DIG : DBL_MANT_DIG), exponent = exact.exponent + 127;
-    if (exponent < (narrow ? FLT_MIN_EXP : DBL_MIN_EXP) || exponent >= (narrow ? FLT_MAX_EXP : DBL_MAX_EXP) - 1)
-        return false;
+    int dropped = 64 - traits->mantissa_bits, exponent = exact.exponent + 127;
+    if (exponent < traits->least_exponent || exponent >= traits->greatest_exponent - 1) return false;
     uint64_t top = (uint64_t)(exact.mantissa >> 64), half = (uint64_t)1 << (dropped - 1), rest = top % (2 * half);
-    if (rest == half || rest == half - 1) return false;
+    wide above_tie = ((wide)(rest - half) << 64 | (uint64_t)exact.mantissa) + UNCERTAIN;
+    if (above_tie < 2 * UNCERTAIN) return false;
     /* The mantissa's leading bit, and any carry of its rounding, add to the exponent. */
-    uint64_t mantissa = ((top >> dropped) + (rest > half)) << (dropped - (64 - DBL_MANT_DIG));
+    uint64_t mantissa = ((top >> dropped) + (rest >= half)) << (dropped - (64 - DBL_MANT_DIG));
     uint64_t bits = ((uint64_t)(exponent + BIAS - 1) << FRACTION_BITS) + mantissa;
     memcpy(value, &bits, sizeof bits);
     return true;

@@ -69,7 +69,7 @@ char *gsp_format_real(char *text, double value, gsp_type type) {
     text += signbit(value) != 0;
     value = fabs(value);
     if (value == 0 || !isfinite(value)) return stpcpy(text, value == 0 ? "0" : isnan(value) ? "nan" : "inf");
-    int few = type == GSP_FLOAT ? FLT_DIG : DBL_DIG, enough = type == GSP_FLOAT ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG;
+    int few = gsp_traits[type].sure_digits, enough = gsp_traits[type].round_trip_digits;
     gsp_decimal brief = gsp_binary_to_decimal(value, few);
     double read_back;
     if (gsp_decimal_to_binary(brief, type, &read_back) && read_back == value) return spell(text, brief, few);

@@ -1,6 +1,6 @@
 #include "io/header.h"
 
-#include "matrix/descriptor.h"
+#include "gpusparse/formats.h"
 
 #include <inttypes.h>
 

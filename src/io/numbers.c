@@ -43,9 +43,15 @@ static bool split_decimal(const char *text, spelling *s) {
 
 static gsp_number_result convert_by_library(const char *text, gsp_type type, locale_t c_locale, double *value,
                                             const char **end) {
-    char *stop;
+    char *stop = (char *)text;
     errno = 0;
-    *value = type == GSP_FLOAT ? strtof_l(text, &stop, c_locale) : strtod_l(text, &stop, c_locale);
+    switch (type) {
+    case GSP_DOUBLE:
+        *value = strtod_l(text, &stop, c_locale);
+        break;
+    case GSP_FLOAT:
+        *value = strtof_l(text, &stop, c_locale);
+    }
     *end = stop;
     if (stop == text || !gsp_ends_word(*stop)) return GSP_NUMBER_INVALID;
     return errno == ERANGE && isinf(*value) ? GSP_NUMBER_TOO_LARGE : GSP_NUMBER_OK;

@@ -73,16 +73,4 @@ static inline gsp_number_result gsp_parse_integer(const char **text, int64_t *va
 /* Rounds correctly to `type`. Takes Fortran's exponents, 1.5D+03 and 1.5+103, as well as inf and nan. */
 gsp_number_result gsp_parse_real(const char **text, gsp_type type, locale_t c_locale, double *value);
 
-/* Element k of a host array of either type. */
-static inline double gsp_get_value(const void *values, gsp_type type, int64_t k) {
-    return type == GSP_FLOAT ? ((const float *)values)[k] : ((const double *)values)[k];
-}
-
-static inline void gsp_set_value(void *values, gsp_type type, int64_t k, double value) {
-    if (type == GSP_FLOAT)
-        ((float *)values)[k] = (float)value;
-    else
-        ((double *)values)[k] = value;
-}
-
 #endif

@@ -2,6 +2,7 @@
 #ifndef GSP_IO_PARSE_H
 #define GSP_IO_PARSE_H
 
+#include "core/host.h"
 #include "gpusparse/io.h"
 #include "io/entry_lines.h"
 

@@ -78,7 +78,7 @@ gsp_status gsp_matrix_read(gsp_context *context, const char *path, const gsp_rea
 static gsp_status fill_dense(gsp_context *context, const gsp_parsed *parsed, gsp_type type, gsp_memory memory,
                              gsp_dense *dense) {
     gsp_matrix *listed = NULL, *scattered = NULL;
-    gsp_arrays arrays = {.values = parsed_array(parsed, type)};
+    gsp_matrix_arrays arrays = {.values = parsed_array(parsed, type)};
     gsp_status status = GSP_OK;
     if (!parsed->header.is_array) {
         status = make_listed(context, parsed, type, &listed);

@@ -1,4 +1,5 @@
 /* Writing Matrix Market files. */
+#include "core/host.h"
 #include "gpusparse/io.h"
 #include "io/format.h"
 #include "io/numbers.h"

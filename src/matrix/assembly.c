@@ -3,7 +3,7 @@
 #include "core/profile.h"
 #include "dense/operands.h"
 #include "matrix/descriptor.h"
-#include "matrix/order.h"
+#include "matrix/places.h"
 
 #include <stdlib.h>
 

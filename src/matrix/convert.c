@@ -32,7 +32,7 @@ static gsp_status settle(const gsp_matrix *source, gsp_conversion *how) {
     const gsp_pattern *from = source->pattern;
     GSP_TRY(GSP_CHECK_RESERVED(context, "conversion", how));
     GSP_TRY(gsp_check_op(context, how->op));
-    GSP_REQUIRE(context, (unsigned)how->format <= GSP_FORMAT_DENSE, "format %d is unknown", (int)how->format);
+    GSP_REQUIRE(context, (unsigned)how->format < GSP_FORMAT_COUNT, "format %d is unknown", (int)how->format);
     GSP_REQUIRE(context, how->max_bytes >= 0, "max_bytes is negative");
     GSP_TRY(gsp_check_count(context, "row_factor", how->row_factor));
     if (!how->format) how->format = from->format;
@@ -112,6 +112,7 @@ static gsp_status gather_blocks(converter *c) {
 
 static gsp_status gather_diagonals(converter *c) {
     gsp_pattern *to = c->target->pattern;
+    GSP_TRY(gsp_list_entries(&c->scratch, c->source, c->how.op, c->how.drop_zeros, &c->entries));
     GSP_TRY(gsp_find_diagonals(&c->scratch, &c->entries.at, c->how.row_factor, &to->dia));
     gsp_pool_move(&c->scratch, to->dia.offsets, &to->pool);
     GSP_TRY(allocate_values(c, to->dia.count * to->dia.stride, 1));
@@ -129,6 +130,16 @@ static gsp_status gather_dense(converter *c) {
     return scatter_entries(c);
 }
 
+static gsp_status gather_indexed(converter *c) {
+    const gsp_pattern *from = c->source->pattern, *to = c->target->pattern;
+    const gsp_conversion *how = &c->how;
+    bool keeps_blocks = gsp_is_indexed(from) && from->block_size == to->block_size && !how->drop_zeros;
+    if (!keeps_blocks && to->block_size > 1) return gather_blocks(c);
+    GSP_TRY(keeps_blocks ? gsp_list_block_entries(&c->scratch, c->source, how->op, to->block_order, &c->entries)
+                         : gsp_list_entries(&c->scratch, c->source, how->op, how->drop_zeros, &c->entries));
+    return adopt_entries(c);
+}
+
 static gsp_status convert(converter *c) {
     const gsp_pattern *from = c->source->pattern;
     const gsp_conversion *how = &c->how;
@@ -137,18 +148,21 @@ static gsp_status convert(converter *c) {
     to->rows = how->op == GSP_NORMAL ? from->rows : from->cols;
     to->cols = how->op == GSP_NORMAL ? from->cols : from->rows;
     to->sorted = to->unique = gsp_is_indexed(to);
-    if (to->format == GSP_FORMAT_DENSE) return gather_dense(c);
-    if (to->format == GSP_FORMAT_BSR) {
+    switch (to->format) {
+    case GSP_FORMAT_DENSE:
+        return gather_dense(c);
+    case GSP_FORMAT_DIA:
+        return gather_diagonals(c);
+    case GSP_FORMAT_BSR:
         to->block_size = how->block_size;
         to->block_order = how->block_order;
+        break;
+    case GSP_FORMAT_AUTO:
+    case GSP_FORMAT_CSR:
+    case GSP_FORMAT_COO:
+        break;
     }
-    if (gsp_is_indexed(from) && gsp_is_indexed(to) && from->block_size == to->block_size && !how->drop_zeros) {
-        GSP_TRY(gsp_list_block_entries(&c->scratch, c->source, how->op, to->block_order, &c->entries));
-        return adopt_entries(c);
-    }
-    if (to->block_size > 1) return gather_blocks(c);
-    GSP_TRY(gsp_list_entries(&c->scratch, c->source, how->op, how->drop_zeros, &c->entries));
-    return to->format == GSP_FORMAT_DIA ? gather_diagonals(c) : adopt_entries(c);
+    return gather_indexed(c);
 }
 
 gsp_status gsp_convert_spending(gsp_pool *spent, gsp_matrix *source, const gsp_conversion *conversion,

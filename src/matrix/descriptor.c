@@ -33,7 +33,7 @@ typedef struct {
 #define COMMON_FIELDS(from) ((common_fields){(from)->values, (from)->values_float, (from)->type, (from)->memory})
 
 static gsp_status describe_arrays(gsp_context *context, common_fields given, int64_t value_count, gsp_descriptor *d) {
-    GSP_REQUIRE(context, d->index_base == 0 || d->index_base == 1, "index_base is %d, not 0 or 1", d->index_base);
+    GSP_TRY(gsp_check_index_base(context, d->index_base));
     GSP_TRY(gsp_check_type(context, "the descriptor", given.type));
     GSP_REQUIRE(context, !given.values || !given.values_float, "both values and values_float are set");
     GSP_REQUIRE(context, !given.values || given.type == GSP_DOUBLE, "type is float, so set values_float, not values");
@@ -135,10 +135,11 @@ gsp_status gsp_describe_dia(gsp_context *context, const gsp_dia *dia, gsp_descri
 gsp_status gsp_describe_contributions(gsp_context *context, const gsp_contributions *from, gsp_descriptor *d) {
     GSP_REQUIRE(context, from, "contributions is NULL");
     GSP_TRY(GSP_CHECK_RESERVED(context, "contributions", from));
-    GSP_TRY(describe_shape(context, GSP_FORMAT_COO, from->rows, from->cols, "count", from->count, d));
+    GSP_TRY(describe_shape(context, GSP_FORMAT_COO, from->block_rows, from->block_cols, "count", from->count, d));
     if (from->block_size) {
         GSP_TRY(gsp_check_blocking(context, from->block_size, from->block_order));
-        GSP_TRY(gsp_check_count(context, "the shape in scalars", gsp_max(from->rows, from->cols) * from->block_size));
+        GSP_TRY(gsp_check_count(context, "the shape in scalars",
+                                gsp_max(from->block_rows, from->block_cols) * from->block_size));
     }
     d->row_index = (gsp_index_array){"row_index", from->row_index, from->row_index64, from->count};
     d->col_index = (gsp_index_array){"col_index", from->col_index, from->col_index64, from->count};

@@ -5,10 +5,6 @@
 #include "gpusparse/assembly.h"
 #include "matrix/matrix.h"
 
-enum {
-    GSP_MAX_BLOCK_SIZE = 32768
-}; /* so that an offset within a block fits 32 bits */
-
 typedef struct gsp_index_array {
     const char *name; /* NULL where the format has no such array */
     const int32_t *narrow;

@@ -129,11 +129,12 @@ gsp_status gsp_dia_get_diagonal(gsp_matrix *matrix, int64_t index, gsp_dense *di
     gsp_span rows = gsp_diagonal_rows(dia, offset);
     *diagonal = gsp_view_block(matrix->values, gsp_diagonal_origin(dia, index, offset) + rows.begin, 0,
                                rows.end - rows.begin, 1);
+    diagonal->read_only = gsp_matrix_guards_values(matrix);
     if (first_row) *first_row = rows.begin;
     return GSP_OK;
 }
 
-gsp_status gsp_dia_get_means(gsp_matrix *matrix, gsp_dense means) {
+gsp_status gsp_dia_compute_means(gsp_matrix *matrix, gsp_dense means) {
     enum {
         ROWS_PER_PART = 256,
         MOST_PARTS = 4096

@@ -46,7 +46,7 @@ gsp_status gsp_matrix_download(gsp_matrix *matrix, const gsp_download *download)
     GSP_TRY(gsp_check_may_wait(context));
     const gsp_pattern *p = matrix->pattern;
     int64_t base = download->index_base, count = p->stored.count;
-    GSP_REQUIRE(context, base == 0 || base == 1, "index_base is %d, not 0 or 1", download->index_base);
+    GSP_TRY(gsp_check_index_base(context, download->index_base));
     if (download->row_ptr && count + base > INT32_MAX)
         return GSP_FAIL(context, GSP_ERROR_LIMIT, "1-based row pointers do not fit 32 bits: use row_ptr64");
     const index_download arrays[] = {
@@ -65,6 +65,7 @@ gsp_status gsp_matrix_download(gsp_matrix *matrix, const gsp_download *download)
         GSP_TRY(gsp_matrix_check_values(matrix));
         GSP_TRY(gsp_matrix_check_like_values(matrix, false, &values));
         GSP_REQUIRE(context, !gsp_views_overlap(values, matrix->values), "values overlaps the matrix's own values");
+        GSP_TRY(gsp_view_check_writable(context, "values", values));
         GSP_TRY(gsp_view_copy(context, matrix->values, values));
     }
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)

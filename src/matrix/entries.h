@@ -2,7 +2,7 @@
 #ifndef GSP_MATRIX_ENTRIES_H
 #define GSP_MATRIX_ENTRIES_H
 
-#include "matrix/order.h"
+#include "matrix/places.h"
 
 /* The arrays are either in the scratch pool or the matrix's own. */
 typedef struct gsp_entries {

@@ -4,7 +4,7 @@
 
 #include "batch/batch.h"
 #include "gpusparse/extraction.h"
-#include "matrix/order.h"
+#include "matrix/places.h"
 
 struct gsp_extraction {
     gsp_pool pool;

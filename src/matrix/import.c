@@ -139,7 +139,7 @@ gsp_status gsp_import_indices(gsp_pool *pool, const char *name, const int32_t *i
     gsp_context *context = pool->context;
     *result = NULL;
     GSP_TRY(gsp_check_array(context, name, indices, length, &memory));
-    GSP_REQUIRE(context, base == 0 || base == 1, "index_base is %d, not 0 or 1", base);
+    GSP_TRY(gsp_check_index_base(context, base));
     gsp_descriptor lone = {.index_base = base, .values = {.memory = memory}};
     importer im = {NULL, &lone, pool, false, {.context = context}, NULL};
     gsp_status status = gsp_make_findings(&im.scratch, 1, &im.first_bad);

@@ -5,7 +5,7 @@
 enum {
     /* Sorting within more rows pads less, but scatters x and y more. */
     CPU_WINDOW_SLICES = 64,
-    GPU_WINDOW_SLICES = 128,
+    GPU_WINDOW_SLICES = GSP_RUN_SLICES,
     STEPS_PER_PIECE = 64,
     /* Rows below which a compute unit of a GPU idles unless long rows are spread over lanes. */
     ROWS_TO_FILL_A_UNIT = 256,
@@ -164,4 +164,12 @@ gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type t
     gsp_pool_clear(&scratch);
     if (status != GSP_OK || !*fits) gsp_pool_clear(&layout->pool);
     return status;
+}
+
+gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
+    const gsp_slices *m = &packed->slices;
+    GSP_TRY(context->backend->multiply_packed(context, packed, product));
+    if (!m->has_split_rows) return GSP_OK;
+    return GSP_RUN_TYPED(context, join_pieces, product->type, (int64_t)(m->count - m->row_slices) * m->block,
+                         .packed = *packed, .product = *product);
 }

@@ -164,24 +164,30 @@ gsp_status gsp_matrix_get_info(const gsp_matrix *matrix, gsp_matrix_info *info) 
     return GSP_OK;
 }
 
-gsp_status gsp_matrix_get_arrays(const gsp_matrix *matrix, gsp_arrays *arrays) {
+gsp_status gsp_matrix_get_arrays(const gsp_matrix *matrix, gsp_matrix_arrays *arrays) {
     GSP_REQUIRE_POINTER(NULL, matrix);
     GSP_REQUIRE_POINTER(matrix->context, arrays);
     const gsp_pattern *pattern = matrix->pattern;
-    *arrays = (gsp_arrays){.row_ptr = pattern->stored.ptr,
-                           .row_index = pattern->row_index,
-                           .col_index = pattern->stored.index,
-                           .offsets = pattern->dia.offsets,
-                           .values = matrix->values};
+    *arrays = (gsp_matrix_arrays){.row_ptr = pattern->stored.ptr,
+                                  .row_index = pattern->row_index,
+                                  .col_index = pattern->stored.index,
+                                  .offsets = pattern->dia.offsets,
+                                  .values = matrix->values};
+    arrays->values.read_only = gsp_matrix_guards_values(matrix);
     return GSP_OK;
 }
 
 const char *gsp_path_name(gsp_path path) {
-    static const char *const names[] = {"plain", "vendor", "mapped", "packed"};
+    static const char *const names[] = {[GSP_PATH_PLAIN] = "plain",
+                                        [GSP_PATH_VENDOR] = "vendor",
+                                        [GSP_PATH_MAPPED] = "mapped",
+                                        [GSP_PATH_PACKED] = "packed"};
     return (size_t)path < sizeof names / sizeof *names ? names[path] : "unknown";
 }
 
 const char *gsp_format_name(gsp_format format) {
-    static const char *const names[] = {"auto", "csr", "bsr", "coo", "dia", "dense"};
+    static const char *const names[GSP_FORMAT_COUNT] = {
+        [GSP_FORMAT_AUTO] = "auto", [GSP_FORMAT_CSR] = "csr", [GSP_FORMAT_BSR] = "bsr",
+        [GSP_FORMAT_COO] = "coo",   [GSP_FORMAT_DIA] = "dia", [GSP_FORMAT_DENSE] = "dense"};
     return (size_t)format < sizeof names / sizeof *names ? names[format] : "unknown";
 }

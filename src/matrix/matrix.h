@@ -6,6 +6,7 @@
 #include "gpusparse/matrix.h"
 
 enum {
+    GSP_FORMAT_COUNT = GSP_FORMAT_DENSE + 1,
     GSP_MOST_EARLY_STAGES = 7
 };
 
@@ -51,6 +52,7 @@ typedef struct gsp_packing {
     gsp_pool pool;
     gsp_layout *layout; /* NULL where not packed */
     gsp_packed packed;
+    bool is_in_graph;  /* a captured product reads it */
     gsp_dense rounded; /* the values in float, on their way to a packed form of that type in a double matrix */
 } gsp_packing;
 
@@ -70,8 +72,19 @@ struct gsp_matrix {
     gsp_packing packing[2]; /* by gsp_op */
 };
 
+/* A new format makes the compiler point at this switch and at the one in convert.c. */
 static inline bool gsp_is_indexed(const gsp_pattern *pattern) {
-    return pattern->format == GSP_FORMAT_CSR || pattern->format == GSP_FORMAT_BSR || pattern->format == GSP_FORMAT_COO;
+    switch (pattern->format) {
+    case GSP_FORMAT_CSR:
+    case GSP_FORMAT_BSR:
+    case GSP_FORMAT_COO:
+        return true;
+    case GSP_FORMAT_AUTO:
+    case GSP_FORMAT_DIA:
+    case GSP_FORMAT_DENSE:
+        break;
+    }
+    return false;
 }
 
 /* matrix.c */
@@ -112,6 +125,12 @@ gsp_status gsp_matrix_check_values(const gsp_matrix *matrix);
 
 /* Fails inside an open edit. For calls that replace all the values. */
 gsp_status gsp_matrix_check_not_editing(const gsp_matrix *matrix);
+
+/* Whether a write to the values would go unnoticed by a packed copy or by factors. */
+static inline bool gsp_matrix_guards_values(const gsp_matrix *matrix) {
+    return !matrix->editing &&
+           (!matrix->wrapped || matrix->packing[GSP_NORMAL].layout || matrix->packing[GSP_TRANSPOSE].layout);
+}
 
 /* Whether the values may differ from those of an earlier `version`. */
 bool gsp_matrix_differs(const gsp_matrix *matrix, uint64_t version);

@@ -109,25 +109,33 @@ static gsp_status pack_values(gsp_matrix *matrix, gsp_op op, gsp_type type, gsp_
     return gsp_matrix_repack_slices(matrix, op, 0, layout->slices.count);
 }
 
+static gsp_status check_may_unpack(const gsp_matrix *matrix, gsp_op op) {
+    if (matrix->packing[op].is_in_graph || (matrix->packing[op].layout && matrix->updated_by_graph))
+        return GSP_FAIL(matrix->context, GSP_ERROR_STATE, "a captured graph uses this matrix's packed copy");
+    return GSP_OK;
+}
+
 static gsp_status pack(gsp_matrix *matrix, gsp_op op, gsp_type type, bool force) {
     gsp_context *context = matrix->context;
     const gsp_pattern *pattern = matrix->pattern;
     const char *products = op == GSP_NORMAL ? "plain products" : "transposed products";
     if (matrix->packing[op].layout && matrix->packing[op].packed.type == type) return GSP_OK;
-    if (pattern->stored.count == 0 || pattern->block_size > GSP_MAX_PACKED_BLOCK) {
+    if (!gsp_is_indexed(pattern) || pattern->stored.count == 0 || pattern->block_size > GSP_MAX_PACKED_BLOCK) {
         gsp_report(context, GSP_OK, "%s: not packed, since this matrix has few indices to save", products);
         return GSP_OK;
     }
     if (matrix->updated_by_graph)
         return GSP_FAIL(context, GSP_ERROR_STATE,
                         "a captured graph updates this matrix and would leave a packed copy stale: optimise first");
-    gsp_matrix_unpack(matrix, op);
+    GSP_TRY(check_may_unpack(matrix, op));
     gsp_layout *const *layout = &pattern->layouts[op][type];
     if (!*layout) GSP_TRY(make_layout(matrix, op, type, force));
     if (!*layout) {
+        if (matrix->packing[op].rounded.data) gsp_matrix_unpack(matrix, op); /* exact values were asked for */
         gsp_report(context, GSP_OK, "%s: not packed, since padding would outweigh the gain", products);
         return GSP_OK;
     }
+    gsp_matrix_unpack(matrix, op);
     gsp_status status = pack_values(matrix, op, type, *layout);
     if (status != GSP_OK) {
         gsp_matrix_unpack(matrix, op);
@@ -151,8 +159,8 @@ gsp_status gsp_matrix_optimize(gsp_matrix *matrix, unsigned flags) {
     GSP_TRY(gsp_matrix_check_values(matrix));
     GSP_TRY(gsp_check_may_wait(context));
     if (flags == GSP_OPTIMIZE_VENDOR) {
-        if (matrix->updated_by_graph && (matrix->packing[GSP_NORMAL].layout || matrix->packing[GSP_TRANSPOSE].layout))
-            return GSP_FAIL(context, GSP_ERROR_STATE, "a captured graph updates this matrix's packed copy");
+        GSP_TRY(check_may_unpack(matrix, GSP_NORMAL));
+        GSP_TRY(check_may_unpack(matrix, GSP_TRANSPOSE));
         gsp_matrix_unpack(matrix, GSP_NORMAL);
         gsp_matrix_unpack(matrix, GSP_TRANSPOSE);
         return GSP_OK;

@@ -44,13 +44,6 @@ void gsp_pattern_forget_rows(gsp_pattern *pattern, gsp_op op);
  * Also fills the pattern's `host_offsets`. Only the first call waits. */
 gsp_status gsp_pattern_diagonals(gsp_pattern *pattern, gsp_rows *sorted);
 
-/* What kernels need in order to look entries up, in any format. */
-gsp_status gsp_matrix_finder(const gsp_matrix *matrix, gsp_finder *finder);
-
-/* Queues the item gather_values, for blocks of `elements`. */
-gsp_status gsp_gather(gsp_context *context, gsp_type type, const gsp_map *map, int32_t elements, const void *from,
-                      void *to);
-
 /* The first entry of each run of equal pairs, and `count` after the last. */
 gsp_status gsp_find_run_starts(gsp_pool *scratch, const int32_t *position, int32_t count, int32_t runs,
                                int32_t **starts);
@@ -58,8 +51,5 @@ gsp_status gsp_find_run_starts(gsp_pool *scratch, const int32_t *position, int32
 /* Of an array that gsp_number_runs numbered, the element at the start of each run. */
 gsp_status gsp_keep_first_of_runs(gsp_pool *scratch, const int32_t **indices, const int32_t *position, int32_t count,
                                   int32_t runs);
-
-/* A matrix's values as slots, without the coordinates of CSR, BSR and COO. */
-gsp_slots gsp_matrix_slots(const gsp_matrix *matrix);
 
 #endif

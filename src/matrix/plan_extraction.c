@@ -171,8 +171,7 @@ static gsp_status plan_sets(planner *p, const gsp_index_sets *sets) {
     GSP_REQUIRE_POINTER(context, sets);
     GSP_TRY(GSP_CHECK_RESERVED(context, "sets", sets));
     GSP_TRY(gsp_check_count(context, "count", sets->count));
-    GSP_REQUIRE(context, sets->index_base == 0 || sets->index_base == 1, "index_base is %d, not 0 or 1",
-                sets->index_base);
+    GSP_TRY(gsp_check_index_base(context, sets->index_base));
     GSP_TRY(gsp_check_op(context, sets->op));
 
     gsp_index_sets both = *sets;

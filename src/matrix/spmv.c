@@ -1,18 +1,17 @@
 /* y = alpha op(A) x + beta y: checks the operands, brings the vectors into reach, and picks the kernel. */
 #include "core/profile.h"
+#include "dense/operands.h"
 #include "gpusparse/arithmetic.h"
 #include "gpusparse/products.h"
 #include "matrix/layout.h"
-#include "matrix/order.h"
-
-#include <inttypes.h>
+#include "matrix/places.h"
 
 static gsp_path unpacked_path(const gsp_matrix *matrix, gsp_op op) {
     const gsp_pattern *pattern = matrix->pattern;
     const gsp_backend *backend = matrix->context->backend;
 
     if (pattern->format == GSP_FORMAT_DENSE && !backend->has_own_memory) return GSP_PATH_VENDOR;
-    if (pattern->stored.count == 0) return GSP_PATH_PLAIN;
+    if (!gsp_is_indexed(pattern) || pattern->stored.count == 0) return GSP_PATH_PLAIN;
     /* The vendors' transposed products add atomically, so their bits vary. */
     if (op == GSP_TRANSPOSE) return GSP_PATH_MAPPED;
     gsp_stored stored = gsp_matrix_stored(matrix);
@@ -23,14 +22,6 @@ static gsp_path unpacked_path(const gsp_matrix *matrix, gsp_op op) {
 
 gsp_path gsp_matrix_path(const gsp_matrix *matrix, gsp_op op) {
     return matrix->packing[op].layout ? GSP_PATH_PACKED : unpacked_path(matrix, op);
-}
-
-gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
-    const gsp_slices *m = &packed->slices;
-    GSP_TRY(context->backend->multiply_packed(context, packed, product));
-    if (!m->has_split_rows) return GSP_OK;
-    return GSP_RUN_TYPED(context, join_pieces, product->type, (int64_t)(m->count - m->row_slices) * m->block,
-                         .packed = *packed, .product = *product);
 }
 
 typedef struct {
@@ -48,6 +39,7 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     if (path == GSP_PATH_PACKED) {
         gsp_packed *packed = &matrix->packing[r->op].packed;
         packed->runs_backward = !packed->runs_backward;
+        matrix->packing[r->op].is_in_graph |= backend->is_capturing(context);
         return gsp_multiply_packed(context, packed, product);
     }
     if (r->compensated && !gsp_is_indexed(pattern)) {
@@ -136,18 +128,6 @@ static gsp_status multiply_columns(const request *r, gsp_dense x, gsp_dense y) {
     return usable_y.data == y.data ? GSP_OK : gsp_view_copy(context, usable_y, y);
 }
 
-static gsp_status check_operand(const gsp_matrix *matrix, gsp_op op, const char *name, int64_t length,
-                                gsp_dense *view) {
-    gsp_context *context = matrix->context;
-    GSP_TRY(gsp_view_check(context, name, view));
-    GSP_REQUIRE(context, view->type == matrix->values.type, "%s is %s but the matrix is %s", name,
-                gsp_type_name(view->type), gsp_type_name(matrix->values.type));
-    GSP_REQUIRE(context, view->rows == length,
-                "%s has %" PRId64 " rows, but a %sproduct with a %d x %d matrix needs %" PRId64, name, view->rows,
-                op == GSP_NORMAL ? "" : "transposed ", matrix->pattern->rows, matrix->pattern->cols, length);
-    return GSP_OK;
-}
-
 static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
     GSP_RANGE("gsp_spmv");
     gsp_matrix *matrix = r.matrix;
@@ -157,18 +137,19 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
     const gsp_pattern *pattern = matrix->pattern;
     GSP_TRY(gsp_check_op(context, op));
     GSP_TRY(gsp_matrix_check_values(matrix));
-    GSP_TRY(check_operand(matrix, op, "x", op == GSP_NORMAL ? pattern->cols : pattern->rows, &x));
-    GSP_TRY(check_operand(matrix, op, "y", op == GSP_NORMAL ? pattern->rows : pattern->cols, &y));
-    GSP_REQUIRE(context, x.cols == y.cols, "x has %" PRId64 " columns but y has %" PRId64, x.cols, y.cols);
+    gsp_operands o = {.context = context, .type = matrix->values.type};
+    int64_t x_rows = op == GSP_NORMAL ? pattern->cols : pattern->rows;
+    GSP_TRY(gsp_check_operand(&o, "x", x_rows, x.rows == 1 && x.cols == x_rows ? 1 : x.cols, &x));
+    GSP_TRY(gsp_check_operand(&o, "y", op == GSP_NORMAL ? pattern->rows : pattern->cols, x.cols, &y));
     GSP_REQUIRE(context, !gsp_views_overlap(x, y), "x and y overlap");
     GSP_REQUIRE(context, !gsp_views_overlap(y, matrix->values), "y overlaps the matrix's values");
+    GSP_TRY(gsp_view_check_writable(context, "y", y));
     GSP_REQUIRE(context, !r.compensated || op == GSP_NORMAL || gsp_is_indexed(pattern),
                 "transposed compensated products need CSR, BSR or COO");
     if (pattern->format == GSP_FORMAT_DENSE && y.cols > 1 && !r.compensated)
         return gsp_dense_gemm(context, r.alpha,
                               op == GSP_NORMAL ? matrix->values : gsp_dense_transposed(matrix->values), x, r.beta, y);
-    bool waits = x.memory == GSP_HOST || y.memory == GSP_HOST;
-    if (waits) GSP_TRY(gsp_check_may_wait(context));
+
     r.alpha = gsp_round_to(y.type, r.alpha);
     r.beta = gsp_round_to(y.type, r.beta);
     int64_t most = r.compensated || matrix->packing[op].rounded.data ? 1 : GSP_MAX_COLUMNS;
@@ -178,7 +159,7 @@ static gsp_status spmv(request r, gsp_dense x, gsp_dense y) {
         GSP_TRY(
             multiply_columns(&r, gsp_view_block(x, 0, j, x.rows, columns), gsp_view_block(y, 0, j, y.rows, columns)));
     }
-    return waits ? context->backend->wait(context) : GSP_OK;
+    return o.waits ? context->backend->wait(context) : GSP_OK;
 }
 
 gsp_status gsp_spmv(gsp_matrix *matrix, gsp_op op, double alpha, gsp_dense x, double beta, gsp_dense y) {

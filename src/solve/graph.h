@@ -2,7 +2,8 @@
 #ifndef GSP_SOLVE_GRAPH_H
 #define GSP_SOLVE_GRAPH_H
 
-#include "matrix/order.h"
+#include "core/host.h"
+#include "matrix/places.h"
 
 /* The entries from which a loop of an analysis is shared among threads. */
 enum {

@@ -144,7 +144,7 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
     GSP_TRY(gsp_find_ordering(host, context, &graph.rows, block,
                               block > GSP_MAX_PACKED_BLOCK ? 1 : gsp_packed_lanes(context, type), &ordering));
     GSP_TRY(gsp_split_triangles(host, &graph.rows, &ordering, p->options.kind, &triangles));
-    if (!p->options.kind && !triangles.changes_blocks) p->info.kind = GSP_PRECONDITION_DILU;
+    if (!p->options.kind && !triangles.changes_blocks) p->info.kind = GSP_PRECONDITIONER_DILU;
     s->factoring = (gsp_factoring){.factors = {.type = type, .block = block, .lanes = ordering.lanes},
                                    .changes_blocks = triangles.changes_blocks,
                                    .first_singular = p->findings + GSP_FIRST_SINGULAR,
@@ -279,4 +279,12 @@ static void destroy(gsp_preconditioner *p) {
 }
 
 const gsp_preconditioner_table gsp_incomplete_table = {
-    sizeof(incomplete), create, factor, gsp_row_of_block, apply, other_bytes, destroy, "is singular"};
+    .takes = GSP_TAKES_FLOAT_FACTORS,
+    .state_bytes = sizeof(incomplete),
+    .create = create,
+    .factor = factor,
+    .apply = apply,
+    .other_bytes = other_bytes,
+    .destroy = destroy,
+    .failure = "is singular",
+};

@@ -9,7 +9,6 @@
 #include "matrix/extraction.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     MOST_UNKNOWNS = 2048, /* of one problem, whose time grows with their cube */
@@ -35,7 +34,7 @@ typedef struct {
 } inverse;
 
 static bool is_factored(const gsp_preconditioner *p) {
-    return p->info.kind == GSP_PRECONDITION_FSAI;
+    return p->info.kind == GSP_PRECONDITIONER_FSAI;
 }
 
 /* B is op(A), and M is op(W). */
@@ -244,7 +243,21 @@ static void destroy(gsp_preconditioner *p) {
 }
 
 const gsp_preconditioner_table gsp_spai_table = {
-    sizeof(inverse), create,      factor,  gsp_row_of_block,
-    apply,           other_bytes, destroy, "is singular: the rows or columns that it draws on are dependent"};
-const gsp_preconditioner_table gsp_fsai_table = {sizeof(inverse), create,      factor,  gsp_row_of_block,
-                                                 apply,           other_bytes, destroy, "is not positive definite"};
+    .takes = GSP_TAKES_GROWTH,
+    .state_bytes = sizeof(inverse),
+    .create = create,
+    .factor = factor,
+    .apply = apply,
+    .other_bytes = other_bytes,
+    .destroy = destroy,
+    .failure = "is singular: the rows or columns that it draws on are dependent",
+};
+const gsp_preconditioner_table gsp_fsai_table = {
+    .state_bytes = sizeof(inverse),
+    .create = create,
+    .factor = factor,
+    .apply = apply,
+    .other_bytes = other_bytes,
+    .destroy = destroy,
+    .failure = "is not positive definite",
+};

@@ -60,5 +60,14 @@ static void destroy(gsp_preconditioner *p) {
     gsp_extraction_destroy(j->extraction);
 }
 
-const gsp_preconditioner_table gsp_jacobi_table = {sizeof(jacobi), create,      factor,  row_of,
-                                                   apply,          other_bytes, destroy, "is singular"};
+const gsp_preconditioner_table gsp_jacobi_table = {
+    .takes = GSP_TAKES_ANY_FORMAT | GSP_TAKES_BLOCK_SIZES,
+    .state_bytes = sizeof(jacobi),
+    .create = create,
+    .factor = factor,
+    .row_of = row_of,
+    .apply = apply,
+    .other_bytes = other_bytes,
+    .destroy = destroy,
+    .failure = "is singular",
+};

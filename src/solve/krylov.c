@@ -72,7 +72,7 @@ static gsp_status subtract_from_product(gsp_matrix *matrix, gsp_dense x, gsp_den
     enum {
         FEW_VALUES = 2048
     };
-    bool exactly = x.type == GSP_FLOAT || matrix->values.rows * matrix->values.cols <= FEW_VALUES;
+    bool exactly = gsp_is_below_double(x.type) || matrix->values.rows * matrix->values.cols <= FEW_VALUES;
     GSP_TRY(gsp_view_copy(matrix->context, b, y));
     return (exactly ? gsp_spmv_compensated : gsp_spmv_unrounded)(matrix, GSP_NORMAL, 1, x, -1, y);
 }

@@ -266,6 +266,9 @@ static bool fills_slices(const planner *p, const gsp_ordering *o) {
             upper = gsp_max(upper, upper_count(p, o->row[at]));
         }
         steps += lower + upper + 1;
+        int64_t run_values = (lower + upper + 2) * GSP_RUN_SLICES * o->lanes * p->block * p->block;
+        if (p->for_gpu && p->block > 1 && run_values > UINT32_MAX / (int64_t)sizeof(double))
+            return false; /* its offsets */
     }
     return steps * o->lanes <= gsp_min(gsp_max(p->graph->count, p->graph->rows) * 3 / 2, INT32_MAX);
 }

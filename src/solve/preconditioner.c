@@ -10,13 +10,13 @@ static const struct {
     const char *name;
     const gsp_preconditioner_table *table;
 } kinds[] = {
-    [GSP_PRECONDITION_DEFAULT] = {"default", &gsp_incomplete_table},
-    [GSP_PRECONDITION_NONE] = {"none", NULL},
-    [GSP_PRECONDITION_JACOBI] = {"jacobi", &gsp_jacobi_table},
-    [GSP_PRECONDITION_ILU0] = {"ilu0", &gsp_incomplete_table},
-    [GSP_PRECONDITION_DILU] = {"dilu", &gsp_incomplete_table},
-    [GSP_PRECONDITION_SPAI] = {"spai", &gsp_spai_table},
-    [GSP_PRECONDITION_FSAI] = {"fsai", &gsp_fsai_table},
+    [GSP_PRECONDITIONER_DEFAULT] = {"default", &gsp_incomplete_table},
+    [GSP_PRECONDITIONER_NONE] = {"none", NULL},
+    [GSP_PRECONDITIONER_JACOBI] = {"jacobi", &gsp_jacobi_table},
+    [GSP_PRECONDITIONER_ILU0] = {"ilu0", &gsp_incomplete_table},
+    [GSP_PRECONDITIONER_DILU] = {"dilu", &gsp_incomplete_table},
+    [GSP_PRECONDITIONER_SPAI] = {"spai", &gsp_spai_table},
+    [GSP_PRECONDITIONER_FSAI] = {"fsai", &gsp_fsai_table},
 };
 enum {
     KIND_COUNT = sizeof kinds / sizeof *kinds
@@ -24,10 +24,6 @@ enum {
 
 const char *gsp_preconditioner_name(gsp_preconditioner_kind kind) {
     return (unsigned)kind < KIND_COUNT ? kinds[kind].name : "unknown";
-}
-
-int64_t gsp_row_of_block(const gsp_preconditioner *p, uint32_t unit) {
-    return (int64_t)unit * p->matrix->pattern->block_size;
 }
 
 gsp_status gsp_check_square(const gsp_matrix *matrix, const char *name) {
@@ -41,17 +37,18 @@ static gsp_status check_options(const gsp_matrix *matrix, const gsp_precondition
     GSP_TRY(GSP_CHECK_RESERVED(context, "the preconditioner's options", o));
     GSP_REQUIRE(context, (unsigned)o->kind < KIND_COUNT, "the preconditioner's kind %d is unknown", (int)o->kind);
     const char *name = o->kind ? kinds[o->kind].name : "the default preconditioner";
-    GSP_REQUIRE(context,
-                o->kind == GSP_PRECONDITION_NONE || o->kind == GSP_PRECONDITION_JACOBI ||
-                    gsp_is_indexed(matrix->pattern),
+    unsigned takes = kinds[o->kind].table ? kinds[o->kind].table->takes : GSP_TAKES_ANY_FORMAT;
+    GSP_REQUIRE(context, (takes & GSP_TAKES_ANY_FORMAT) || gsp_is_indexed(matrix->pattern),
                 "%s needs CSR, BSR or COO, but the matrix is %s: convert it first", name,
                 gsp_format_name(matrix->pattern->format));
-    GSP_REQUIRE(context, !o->float_factors || kinds[o->kind].table == &gsp_incomplete_table,
+    GSP_REQUIRE(context, !o->float_factors || (takes & GSP_TAKES_FLOAT_FACTORS),
                 "float_factors is for ilu0 and dilu, not %s", name);
-    GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_JACOBI || !(o->block_size || o->block_count || o->block_sizes),
+    GSP_REQUIRE(context, (takes & GSP_TAKES_BLOCK_SIZES) || !(o->block_size || o->block_count || o->block_sizes),
                 "block sizes are for jacobi; %s works on the matrix's own blocks", name);
-    GSP_REQUIRE(context, o->kind == GSP_PRECONDITION_SPAI || !(o->from_left || o->growth_steps),
-                "from_left and growth_steps are for spai, not %s", name);
+    GSP_REQUIRE(context,
+                (takes & GSP_TAKES_GROWTH) ||
+                    !(o->from_left || o->growth_steps || o->growth_entries || o->growth_tolerance != 0),
+                "from_left and the growth options are for spai, not %s", name);
     return GSP_OK;
 }
 
@@ -81,7 +78,7 @@ gsp_status gsp_preconditioner_make(gsp_matrix *matrix, const gsp_preconditioner_
                               .system = system,
                               .options = o,
                               .table = matrix->pattern->rows ? kinds[o.kind].table : NULL,
-                              .info = {.kind = o.kind ? o.kind : GSP_PRECONDITION_ILU0, .failed_row = -1}};
+                              .info = {.kind = o.kind ? o.kind : GSP_PRECONDITIONER_ILU0, .failed_row = -1}};
     gsp_status status = analyse(p);
     if (status != GSP_OK) return gsp_preconditioner_destroy(p), status;
     *preconditioner = p;
@@ -126,8 +123,8 @@ gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
     p->version = p->matrix->version;
     p->factored = unit == GSP_NONE;
     if (p->factored) return GSP_OK;
-    p->outcome = singular ? GSP_SINGULAR_BLOCK : GSP_NOT_FINITE;
-    p->info.failed_row = p->table->row_of(p, unit);
+    p->was_singular = singular;
+    p->info.failed_row = p->table->row_of ? p->table->row_of(p, unit) : (int64_t)unit * p->matrix->pattern->block_size;
     return GSP_FAIL(context, GSP_ERROR_SINGULAR, "%s: the block at row %" PRId64 " (counted from 0) %s",
                     kinds[p->info.kind].name, p->info.failed_row, singular ? p->table->failure : "is not finite");
 }
@@ -141,6 +138,7 @@ gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dens
     GSP_TRY(gsp_check_operand(&o, "z", p->matrix->pattern->rows, 1, &z));
     GSP_REQUIRE(o.context, !gsp_views_overlap(r, z), "r and z overlap");
     GSP_REQUIRE(o.context, !gsp_views_overlap(z, p->matrix->values), "z overlaps the matrix's values");
+    GSP_TRY(gsp_view_check_writable(o.context, "z", z));
     if (gsp_preconditioner_is_stale(p)) GSP_TRY(gsp_preconditioner_refresh(p));
     o.output = z;
     GSP_TRY(gsp_hold_vector(&p->pool, &p->held[0], true, &r));

@@ -1,19 +1,29 @@
-/* A preconditioner's inside. To add a kind, fill a gsp_preconditioner_table and list it in preconditioner.c. */
+/* A preconditioner's inside. To add a kind, give it a number in the public header, fill a
+ * gsp_preconditioner_table, and list it in preconditioner.c. */
 #ifndef GSP_SOLVE_PRECONDITIONER_H
 #define GSP_SOLVE_PRECONDITIONER_H
 
 #include "dense/vectors.h"
-#include "gpusparse/solver.h"
+#include "gpusparse/preconditioner.h"
 #include "matrix/matrix.h"
 #include "solve/findings.h"
 
+/* What a kind takes beyond CSR, BSR and COO, and beyond the options that all have. */
+enum {
+    GSP_TAKES_ANY_FORMAT = 1,
+    GSP_TAKES_FLOAT_FACTORS = 2,
+    GSP_TAKES_BLOCK_SIZES = 4,
+    GSP_TAKES_GROWTH = 8,
+};
+
 typedef struct gsp_preconditioner_table {
+    unsigned takes;
     size_t state_bytes;
     /* Analyses the pattern. */
     gsp_status (*create)(gsp_preconditioner *p);
     /* Queues the factorisation, which lowers p->findings to the units that fail. */
     gsp_status (*factor)(gsp_preconditioner *p);
-    /* The first scalar row of such a unit. */
+    /* The first scalar row of such a unit. NULL where the units are the matrix's block rows. */
     int64_t (*row_of)(const gsp_preconditioner *p, uint32_t unit);
     /* On device vectors without gaps. */
     gsp_status (*apply)(gsp_preconditioner *p, gsp_dense r, gsp_dense z);
@@ -37,14 +47,11 @@ struct gsp_preconditioner {
     gsp_dense held[2]; /* r and z: see gsp_hold_vector */
     uint64_t version;  /* of the values that were factored */
     bool factored;
-    gsp_outcome outcome; /* why the latest refresh gave GSP_ERROR_SINGULAR */
+    bool was_singular; /* else the block on which the latest refresh failed was not finite */
 };
 
 gsp_status gsp_preconditioner_make(gsp_matrix *matrix, const gsp_preconditioner_options *options, gsp_matrix *system,
                                    gsp_preconditioner **preconditioner);
-
-/* `row_of` where the units are the matrix's block rows. */
-int64_t gsp_row_of_block(const gsp_preconditioner *p, uint32_t unit);
 
 gsp_status gsp_check_square(const gsp_matrix *matrix, const char *name);
 bool gsp_preconditioner_is_stale(const gsp_preconditioner *p);

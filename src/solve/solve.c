@@ -6,8 +6,6 @@
 #include "core/profile.h"
 #include "solve/solver.h"
 
-#include <inttypes.h>
-
 enum {
     MOST_FRUITLESS_CYCLES = 3
 };
@@ -35,7 +33,9 @@ static gsp_status take_vectors(solve *q, gsp_dense b, gsp_dense x) {
     GSP_TRY(gsp_check_operand(&o, "x", s->rows, 1, &x));
     GSP_REQUIRE(context, !gsp_views_overlap(b, x), "b and x overlap");
     GSP_REQUIRE(context, !s->matrix || !gsp_views_overlap(x, s->matrix->values), "x overlaps the matrix's values");
+    GSP_TRY(gsp_view_check_writable(context, "x", x));
     if (s->matrix && !s->options.apply_operator) GSP_TRY(gsp_matrix_check_values(s->matrix));
+    if (s->matrix && !s->options.apply_operator && s->matrix->wrapped) GSP_TRY(gsp_matrix_changed(s->matrix, GSP_OK));
     if (s->wells) GSP_TRY(gsp_wells_check_values(s->wells));
     q->given_x = x;
     GSP_TRY(gsp_hold_vector(&s->pool, &s->held[0], true, &b));
@@ -65,7 +65,7 @@ static void prepare(solve *q) {
     if (status == GSP_ERROR_SINGULAR) {
         q->result.failed_row = p->info.failed_row;
         k->failure = GSP_ERROR_NOT_CONVERGED;
-        gsp_krylov_raise(k, p->outcome == GSP_SINGULAR_BLOCK ? GSP_ALARM_SINGULAR : GSP_ALARM_NOT_FINITE);
+        gsp_krylov_raise(k, p->was_singular ? GSP_ALARM_SINGULAR : GSP_ALARM_NOT_FINITE);
     } else {
         gsp_krylov_note(k, status);
     }
@@ -83,7 +83,7 @@ static void *callers_residual(const gsp_krylov *k) {
     return gsp_krylov_vector(k, k->solver->order ? GSP_CORRECTION : GSP_RESIDUAL);
 }
 
-/* Sets the scale and |b|, and the residual of the first guess. Returns GSP_FAILED if nothing is decided yet. */
+/* Sets the scale and |b|, and the residual of the first guess. Returns GSP_OUTCOME_FAILED if nothing is decided yet. */
 static gsp_outcome begin(solve *q) {
     gsp_krylov *k = &q->k;
     void *r = callers_residual(k);
@@ -96,10 +96,10 @@ static gsp_outcome begin(solve *q) {
         gsp_krylov_note(k, gsp_view_scale(k->solver->pool.context, 0, q->x));
         q->x_changed = true;
         q->result.initial_residual = q->result.residual = 0;
-        return GSP_CONVERGED;
+        return GSP_OUTCOME_CONVERGED;
     }
-    if (!isfinite(sum[1] + sum[2])) return GSP_NOT_FINITE;
-    int64_t widest = (k->solver->type == GSP_FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
+    if (!isfinite(sum[1] + sum[2])) return GSP_OUTCOME_NOT_FINITE;
+    int64_t widest = gsp_traits[k->solver->type].greatest_exponent - 2;
     q->scale = ldexp(1, (int)gsp_max(-widest, gsp_min(-ilogb(sum[1]), widest)));
     gsp_krylov_pass(k, (gsp_pass){.updates = {{r, {gsp_times(q->scale, q->b.data)}}}, .dots = {{r, r}}, .slot = 1});
     if (!from_zero) {
@@ -111,7 +111,7 @@ static gsp_outcome begin(solve *q) {
     k->residual = sqrt(sum[from_zero ? 1 : 2]);
     q->result.initial_residual = q->result.residual = k->residual / k->b_norm;
     if (isfinite(k->residual)) gsp_krylov_monitor(k);
-    return GSP_FAILED;
+    return GSP_OUTCOME_FAILED;
 }
 
 /* Tries x + d, and keeps it if its residual is finite; but not if that is worse and no cycle can follow to mend it. */
@@ -141,23 +141,23 @@ static gsp_outcome iterate(solve *q) {
     gsp_krylov *k = &q->k;
     const gsp_solver *s = k->solver;
     double goal = s->options.tolerance * k->b_norm, least = k->residual;
-    gsp_outcome trouble = GSP_FAILED;
+    gsp_outcome trouble = GSP_OUTCOME_FAILED;
     for (int cycles = 0, fruitless = 0;; cycles++) {
-        if (!isfinite(k->residual)) return GSP_NOT_FINITE;
-        if (k->residual <= goal) return GSP_CONVERGED;
-        if (k->agreed[GSP_ALARM_CANCELLED]) return GSP_CANCELLED;
+        if (!isfinite(k->residual)) return GSP_OUTCOME_NOT_FINITE;
+        if (k->residual <= goal) return GSP_OUTCOME_CONVERGED;
+        if (k->agreed[GSP_ALARM_CANCELLED]) return GSP_OUTCOME_CANCELLED;
         if (fruitless == MOST_FRUITLESS_CYCLES) return trouble;
-        if (k->iterations >= s->options.max_iterations) return GSP_ITERATION_LIMIT;
+        if (k->iterations >= s->options.max_iterations) return GSP_OUTCOME_ITERATION_LIMIT;
         if (cycles == 0) prepare(q);
 
         gsp_dense r = gsp_krylov_view(k, callers_residual(k));
         k->reordered = s->order != NULL;
         if (s->order) reorder(k, r, s->order->row, gsp_krylov_vector(k, GSP_RESIDUAL));
         bool sound = s->method->cycle(k);
-        if (!isfinite(k->residual)) return GSP_NOT_FINITE;
-        trouble = !sound ? GSP_BREAKDOWN : k->residual <= goal ? GSP_STAGNATED : GSP_FAILED;
+        if (!isfinite(k->residual)) return GSP_OUTCOME_NOT_FINITE;
+        trouble = !sound ? GSP_OUTCOME_BREAKDOWN : k->residual <= goal ? GSP_OUTCOME_STAGNATED : GSP_OUTCOME_FAILED;
         correct(q);
-        fruitless = k->residual < least / 2 || trouble == GSP_FAILED ? 0 : fruitless + 1;
+        fruitless = k->residual < least / 2 || trouble == GSP_OUTCOME_FAILED ? 0 : fruitless + 1;
         least = fmin(least, k->residual);
     }
 }
@@ -176,9 +176,9 @@ static gsp_status conclude(solve *q, gsp_outcome outcome) {
     gsp_solve_result *r = &q->result;
     bool failed = k->raised[GSP_ALARM_FAILED] || k->agreed[GSP_ALARM_FAILED];
     r->iterations = k->iterations;
-    r->outcome = failed ? GSP_FAILED : k->agreed[GSP_ALARM_SINGULAR] ? GSP_SINGULAR_BLOCK : outcome;
+    r->outcome = failed ? GSP_OUTCOME_FAILED : k->agreed[GSP_ALARM_SINGULAR] ? GSP_OUTCOME_SINGULAR_BLOCK : outcome;
     if (k->failure != GSP_OK && failed == k->raised[GSP_ALARM_FAILED]) return k->failure;
-    if (r->outcome == GSP_CONVERGED) return GSP_OK;
+    if (r->outcome == GSP_OUTCOME_CONVERGED) return GSP_OK;
     if (failed) return GSP_FAIL(s->pool.context, GSP_ERROR_CALLBACK, "the solve failed on another rank");
     if (gsp_krylov_has_failed(k))
         return GSP_FAIL(s->pool.context, GSP_ERROR_NOT_CONVERGED, "%s on another rank", gsp_outcome_name(r->outcome));
@@ -199,7 +199,7 @@ gsp_status gsp_solve(gsp_solver *solver, gsp_dense b, gsp_dense x, gsp_solve_res
     solver->busy = true;
     gsp_krylov_note(&q.k, take_vectors(&q, b, x));
     gsp_outcome outcome = begin(&q);
-    if (outcome == GSP_FAILED) outcome = iterate(&q);
+    if (outcome == GSP_OUTCOME_FAILED) outcome = iterate(&q);
     gsp_krylov_note(&q.k, return_x(&q));
     solver->busy = false;
     q.result.analysis_seconds = solver->analysis_seconds;

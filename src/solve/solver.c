@@ -39,7 +39,7 @@ gsp_status gsp_solver_set_limits(gsp_solver *solver, double tolerance, int32_t m
     GSP_REQUIRE(solver->pool.context, tolerance >= 0 && isfinite(tolerance),
                 "tolerance is %g, but must be finite and not negative", tolerance);
     GSP_REQUIRE(solver->pool.context, max_iterations >= 0, "max_iterations is negative: %d", max_iterations);
-    solver->options.tolerance = tolerance ? tolerance : solver->type == GSP_FLOAT ? 1e-4 : 1e-6;
+    solver->options.tolerance = tolerance ? tolerance : gsp_is_below_double(solver->type) ? 1e-4 : 1e-6;
     solver->options.max_iterations = max_iterations ? max_iterations : DEFAULT_ITERATIONS;
     return GSP_OK;
 }
@@ -58,7 +58,7 @@ static gsp_status check_options(gsp_solver *s) {
                 "ghost_rows needs a callback that exchanges the halo");
     GSP_REQUIRE(context, s->matrix || o->apply_operator, "a solver without a matrix needs apply_operator");
     bool built_in =
-        o->preconditioner.kind != GSP_PRECONDITION_DEFAULT && o->preconditioner.kind != GSP_PRECONDITION_NONE;
+        o->preconditioner.kind != GSP_PRECONDITIONER_DEFAULT && o->preconditioner.kind != GSP_PRECONDITIONER_NONE;
     GSP_REQUIRE(context, !o->apply_preconditioner || !(built_in || other),
                 "apply_preconditioner leaves no use for a built-in preconditioner");
     GSP_REQUIRE(context, !built_in || s->matrix || other, "%s needs a matrix: give preconditioner_matrix",
@@ -181,7 +181,7 @@ gsp_status gsp_solver_set_wells(gsp_solver *solver, gsp_wells *wells) {
     return GSP_OK;
 }
 
-gsp_status gsp_solver_refresh(gsp_solver *solver) {
+gsp_status gsp_solver_discard_factors(gsp_solver *solver) {
     GSP_TRY(gsp_solver_check_idle(solver));
     if (solver->preconditioner) solver->preconditioner->factored = false;
     return GSP_OK;
@@ -194,7 +194,7 @@ gsp_status gsp_solver_get_info(const gsp_solver *solver, gsp_solver_info *info) 
     *info = (gsp_solver_info){.method = o->method,
                               .tolerance = o->tolerance,
                               .max_iterations = o->max_iterations,
-                              .preconditioner = {.kind = GSP_PRECONDITION_NONE, .failed_row = -1}};
+                              .preconditioner = {.kind = GSP_PRECONDITIONER_NONE, .failed_row = -1}};
     if (solver->preconditioner) GSP_TRY(gsp_preconditioner_get_info(solver->preconditioner, &info->preconditioner));
     info->bytes = solver->pool.bytes + solver->well_pool.bytes + info->preconditioner.bytes;
     return GSP_OK;

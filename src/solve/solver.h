@@ -8,6 +8,8 @@
 #ifndef GSP_SOLVE_SOLVER_H
 #define GSP_SOLVE_SOLVER_H
 
+#include "gpusparse/solver.h"
+#include "solve/incomplete.h"
 #include "solve/wells.h"
 
 typedef struct gsp_krylov gsp_krylov;

@@ -138,12 +138,12 @@ gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_
     t->upper = end_rows(&sides[1], m->rows);
 
     GSP_TRY(gsp_host_integers(host, m->count, false, &t->origin));
-    if (kind == GSP_PRECONDITION_DEFAULT || (kind == GSP_PRECONDITION_ILU0 && ordering->lanes > 1)) {
+    if (kind == GSP_PRECONDITIONER_DEFAULT || (kind == GSP_PRECONDITIONER_ILU0 && ordering->lanes > 1)) {
         int32_t *reached;
         GSP_TRY(gsp_host_integers(host, m->rows, -1, &reached));
         mark_changes(t, reached);
     }
-    t->changes_blocks = kind == GSP_PRECONDITION_DEFAULT ? needs_changes(t) : kind == GSP_PRECONDITION_ILU0;
+    t->changes_blocks = kind == GSP_PRECONDITIONER_DEFAULT ? needs_changes(t) : kind == GSP_PRECONDITIONER_ILU0;
     number_own_blocks(sides, ordering->lanes == 1, t);
     return find_mirrors(host, t);
 }

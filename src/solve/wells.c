@@ -1,6 +1,8 @@
 /* The well operator. An update forms G = D^-1 B, so that applying it is two sparse products: t = G x, y -= C^T t. */
 #include "solve/wells.h"
 
+#include "matrix/places.h"
+
 #include "core/profile.h"
 #include "matrix/order.h"
 

@@ -15,14 +15,14 @@ static int32_t equations_of(const gsp_well_layout *l, int64_t well) {
 }
 
 static gsp_status check_scalars(gsp_context *context, const gsp_well_layout *l) {
-    GSP_REQUIRE_POINTER(context, l);
+    GSP_REQUIRE(context, l, "layout is NULL");
     GSP_TRY(GSP_CHECK_RESERVED(context, "layout", l));
     GSP_TRY(gsp_check_type(context, "the layout", l->type));
     GSP_TRY(gsp_check_count(context, "wells", l->wells));
     GSP_TRY(gsp_check_count(context, "cells", l->cells));
     GSP_TRY(gsp_check_blocking(context, l->block_size, l->block_order));
     GSP_TRY(gsp_check_count(context, "cells * block_size", l->cells * l->block_size));
-    GSP_REQUIRE(context, l->index_base == 0 || l->index_base == 1, "index_base is %d, not 0 or 1", l->index_base);
+    GSP_TRY(gsp_check_index_base(context, l->index_base));
     GSP_TRY(gsp_check_array(context, "equations", l->equations, l->equations ? l->wells : 0, &(gsp_memory){GSP_HOST}));
     return gsp_check_array(context, "connection_ptr", l->connection_ptr, l->wells, &(gsp_memory){GSP_HOST});
 }

@@ -74,7 +74,7 @@ static void a_preconditioner_replays_from_a_graph(void **state) {
         gsp_preconditioner *p;
         gsp_dense r = to_device(random_vector(s.rows), s.rows, s.type),
                   z = to_device(random_vector(s.rows), s.rows, s.type);
-        OK(gsp_preconditioner_create(matrix, &(gsp_preconditioner_options){.kind = GSP_PRECONDITION_ILU0}, &p));
+        OK(gsp_preconditioner_create(matrix, &(gsp_preconditioner_options){.kind = GSP_PRECONDITIONER_ILU0}, &p));
         OK(gsp_preconditioner_apply(p, r, z));
         runtime_begin_capture(stream);
         OK(gsp_preconditioner_apply(p, r, z));
@@ -108,7 +108,7 @@ static void a_solver_notices_an_update_by_a_graph(void **state) {
         OK(gsp_dense_copy(context, values_view(&s, GSP_HOST), values));
         runtime_launch_graph(graph, stream);
         gsp_solve_result result = solve_and_check(solver, &s, random_vector(s.rows), NEW(double, s.rows));
-        assert_true(result.outcome == GSP_CONVERGED && result.refactored);
+        assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored);
     }
     runtime_destroy_graph(graph);
     gsp_solver_destroy(solver);
@@ -144,7 +144,8 @@ static void block_operations_replay_from_a_graph(void **state) {
                     .x = to_device(ones, 2, GSP_DOUBLE),
                     .y = to_device(ones, 2, GSP_DOUBLE)};
     OK(gsp_assembly_create(
-        context, &(gsp_contributions){.rows = 2, .cols = 2, .count = 3, .row_index = index, .col_index = index},
+        context,
+        &(gsp_contributions){.block_rows = 2, .block_cols = 2, .count = 3, .row_index = index, .col_index = index},
         &s.assembly, &s.a));
     OK(gsp_spgemm_create(s.a, s.a, &s.spgemm, &s.square));
     OK(gsp_extraction_create_blocks(s.square, 1, &s.extraction));
@@ -185,6 +186,38 @@ static void what_cannot_be_captured_leaves_the_capture_whole(void **state) {
     check_product(matrix, &s, GSP_NORMAL, 1, 0);
     gsp_matrix_destroy(matrix);
     leave_stream(stream);
+}
+
+static void a_packed_copy_stays_while_a_graph_may_read_it(void **state) {
+    void *stream = use_new_stream();
+    sample s = random_indexed(GSP_FORMAT_CSR, GSP_DOUBLE, 70, 70, 1, SHAPE_STENCIL, true);
+    gsp_matrix *matrix = upload(&s);
+    gsp_dense x = to_device(random_vector(70), 70, GSP_DOUBLE), y = to_device(random_vector(70), 70, GSP_DOUBLE);
+    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+    runtime_begin_capture(stream);
+    OK(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, y));
+    runtime_destroy_graph(runtime_end_capture(stream));
+    FAILS(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_VENDOR), GSP_ERROR_STATE, "captured graph");
+    FAILS(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FLOAT_VALUES), GSP_ERROR_STATE, "captured graph");
+    gsp_matrix_destroy(matrix);
+    leave_stream(stream);
+}
+
+/* The copy goes through the context's own stream and buffers, and must keep its place in the caller's order. */
+static void a_large_copy_from_pageable_memory_is_ordered(void **state) {
+    enum {
+        LENGTH = (9 << 20) / sizeof(double)
+    };
+    double *values = random_vector(LENGTH);
+    gsp_dense vectors[2];
+    for (int round = 0; round < 2; round++) {
+        void *stream = use_new_stream();
+        OK(gsp_dense_create(context, GSP_DOUBLE, GSP_DEVICE, LENGTH, 1, &vectors[round]));
+        OK(gsp_dense_copy(context, gsp_host_vector(values, LENGTH), vectors[round]));
+        SAME(from_view(vectors[round]), values, LENGTH);
+        leave_stream(stream);
+    }
+    gsp_dense_destroy(&vectors[0]), gsp_dense_destroy(&vectors[1]);
 }
 
 static void mislabelled_memory_is_refused(void **state) {
@@ -243,6 +276,8 @@ static void a_second_device_leaves_the_current_one_alone(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_large_copy_from_pageable_memory_is_ordered),
+        cmocka_unit_test(a_packed_copy_stays_while_a_graph_may_read_it),
         cmocka_unit_test(a_new_stream_follows_the_old_one),
         cmocka_unit_test(an_update_and_a_product_replay_from_a_graph),
         cmocka_unit_test(block_operations_replay_from_a_graph),

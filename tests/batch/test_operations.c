@@ -69,7 +69,7 @@ static void factors_match_lapack(void **state) {
         OK(factorization ? gsp_batch_factor(a.batch, factorization, NULL) : gsp_batch_invert(a.batch, NULL));
         gsp_batch_arrays arrays;
         OK(gsp_batch_get_arrays(a.batch, &arrays));
-        const double *factors = from_view(arrays.factors);
+        const double *factors = from_view(arrays.pivots);
         const int32_t *statuses = statuses_of(&a);
         for (int i = 0; i < ITEMS; factors += a.shapes[i++][1]) {
             int m = a.shapes[i][0], n = a.shapes[i][1], *pivots = NEW(int, n), info = 0;
@@ -139,7 +139,7 @@ static void products_under_a_mask(void **state) {
         gsp_mask mask = random_mask(flags);
         const double *x = random_integers(all_k), *old_y = random_integers(all_m);
         gsp_dense y = random_layout(old_y, all_m, 1, type);
-        OK(gsp_batch_gemm(2, a.batch, op_a, b.batch, op_b, beta, c.batch, &mask));
+        OK(gsp_batch_gemm(a.batch, op_a, 2, b.batch, op_b, beta, c.batch, &mask));
         OK(gsp_batch_gemv(a.batch, op_a, 2, random_layout(x, all_k, 1, type), beta, y, &mask));
         const double *new_y = from_view(y);
         for (int i = 0; i < ITEMS; i++) {
@@ -190,7 +190,7 @@ static void a_bad_item_spoils_no_other(void **state) {
             if (!flags[i]) SAME(from_view(item_view(&a, i)), a.given[i], n * n);
             const double *x = from_view(item_view(&b, i));
             if (statuses[i] != GSP_ITEM_OK)
-                SAME(x, b.given[i], n * n);
+                SAME(x, memset(NEW(double, n *n), 0xff, sizeof(double) * n * n), n * n);
             else if (i != SCALED && factorization != GSP_CHOLESKY)
                 CLOSE(reference_product(n, n, n, 1, a.given[i], x, 0, NULL), b.given[i], n * n, 40 * EPSILON(type));
         }
@@ -243,10 +243,13 @@ static void items_may_hold_different_factors(void **state) {
     OK(gsp_dense_fill(context, 8, right.values));
     OK(gsp_batch_factor(a, GSP_CHOLESKY, &(gsp_mask){.flags = (uint8_t[]){1, 0, 0}, .count = 3}));
     OK(gsp_batch_factor(a, GSP_LU, &(gsp_mask){.flags = (uint8_t[]){0, 1, 1}, .count = 3}));
-    OK(gsp_batch_gemm(1, b, GSP_NORMAL, b, GSP_NORMAL, 0, a, &(gsp_mask){.flags = (uint8_t[]){0, 0, 1}, .count = 3}));
+    OK(gsp_batch_gemm(b, GSP_NORMAL, 1, b, GSP_NORMAL, 0, a, &(gsp_mask){.flags = (uint8_t[]){0, 0, 1}, .count = 3}));
     OK(gsp_batch_solve(a, b, NULL));
-    EQUAL(from_view(right.values), 2, 2, 8);
+    EQUAL(from_view(right.values), 2, 2, NAN);
+    OK(gsp_batch_update(a, gsp_host_vector(((double[]){2, 0, 4}), 3)));
+    FAILS(gsp_batch_solve(a, b, NULL), GSP_ERROR_STATE, "holds no factors");
     OK(gsp_batch_invert(a, NULL));
+    EQUAL(from_view(left.values), 0.5, NAN, 0.25);
     FAILS(gsp_batch_solve(a, b, NULL), GSP_ERROR_STATE, "holds no factors");
     gsp_batch_destroy(a), gsp_batch_destroy(b);
 }
@@ -266,8 +269,8 @@ static void misfits_are_named(void **state) {
     OK(gsp_batch_create(context, GSP_DOUBLE, 2, (int32_t[]){2, 1, 1, 1}, &b));
     FAILS(gsp_batch_invert(a, NULL), GSP_ERROR_ARGUMENT, "item 1 is 1 x 2, but must be square");
     FAILS(gsp_batch_solve(a, b, NULL), GSP_ERROR_STATE, "holds no factors");
-    FAILS(gsp_batch_gemm(1, a, GSP_NORMAL, a, GSP_NORMAL, 0, a, NULL), GSP_ERROR_ARGUMENT, "overlaps");
-    FAILS(gsp_batch_gemm(1, a, GSP_NORMAL, a, GSP_NORMAL, 0, b, NULL), GSP_ERROR_ARGUMENT,
+    FAILS(gsp_batch_gemm(a, GSP_NORMAL, 1, a, GSP_NORMAL, 0, a, NULL), GSP_ERROR_ARGUMENT, "overlaps");
+    FAILS(gsp_batch_gemm(a, GSP_NORMAL, 1, a, GSP_NORMAL, 0, b, NULL), GSP_ERROR_ARGUMENT,
           "item 0: 2 x 2 times 2 x 2 does not give 2 x 1");
     FAILS(gsp_batch_factor(a, GSP_QR, &(gsp_mask){.flags = (uint8_t[]){1}, .count = 1}), GSP_ERROR_ARGUMENT,
           "1 flags for 2 items");

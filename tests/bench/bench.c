@@ -83,6 +83,8 @@ double bench_time(bench_call *call, bench_finish *finish, void *user) {
         FEWEST_BATCHES = 6
     };
     double best = INFINITY, spent = 0;
+    call(user);
+    if (finish) finish(0, user);
     for (int64_t calls = 1, batches = 0; (batches < FEWEST_BATCHES || spent < total_seconds) && spent < most_seconds;) {
         double start = bench_now();
         for (int64_t i = 0; i < calls; i++)

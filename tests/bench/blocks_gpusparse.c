@@ -53,7 +53,7 @@ static void factor(void *user) {
 }
 
 static gsp_status batch_gemm(void) {
-    return gsp_batch_gemm(1, s.a, GSP_NORMAL, s.b, GSP_NORMAL, 0, s.c, NULL);
+    return gsp_batch_gemm(s.a, GSP_NORMAL, 1, s.b, GSP_NORMAL, 0, s.c, NULL);
 }
 
 static gsp_status batch_gemv(void) {
@@ -151,8 +151,8 @@ static void measure_assembly(const bench_matrix *m) {
             for (int own = 0; own < 2 && m->col[k] != i; own++)
                 row[count] = i, col[count++] = own ? i : m->col[k];
     must(gsp_assembly_create(s.context,
-                             &(gsp_contributions){.rows = m->rows,
-                                                  .cols = m->cols,
+                             &(gsp_contributions){.block_rows = m->rows,
+                                                  .block_cols = m->cols,
                                                   .count = count,
                                                   .row_index = row,
                                                   .col_index = col,

@@ -17,7 +17,7 @@ static gsp_matrix *make_source(gsp_context *context, const char *source) {
 static bench_matrix in_blocks_of(gsp_matrix *matrix, int32_t block) {
     gsp_matrix *converted;
     gsp_matrix_info info;
-    gsp_arrays arrays;
+    gsp_matrix_arrays arrays;
     must(gsp_matrix_convert(
         matrix, &(gsp_conversion){.format = GSP_FORMAT_BSR, .block_size = block, .block_order = GSP_ROW_MAJOR},
         &converted));

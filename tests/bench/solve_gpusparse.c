@@ -44,7 +44,7 @@ int main(int argc, char **argv) {
     const char *variant = argc > 3 ? argv[3] : "gpusparse";
     gsp_solver_options options = {
         .from_zero = true,
-        .preconditioner = {.kind = strcmp(variant, "ilu0") == 0 ? GSP_PRECONDITION_ILU0 : GSP_PRECONDITION_DEFAULT,
+        .preconditioner = {.kind = strcmp(variant, "ilu0") == 0 ? GSP_PRECONDITIONER_ILU0 : GSP_PRECONDITIONER_DEFAULT,
                            .float_factors = strcmp(variant, "float") == 0}};
     gsp_matrix_info matrix;
     gsp_solver_info solver;

@@ -57,8 +57,8 @@ def describe(results: Results, operation: str) -> str:
     if operation not in results["gpusparse"]:
         return ""
     ours, floor = results["gpusparse"][operation], results.get("floor", {}).get(operation)
-    peers = [(times[operation], name) for name, times in results.items()
-             if operation in times and name not in ("gpusparse", "floor")]
+    peers = [(times[variant], name) for name, times in results.items() if name not in ("gpusparse", "floor")
+             for variant in (operation, operation.removesuffix(", optimised")) if variant in times]
     best = f"{min(peers)[0] / ours:.2f} {min(peers)[1][0]}" if peers else "-"
     return f"{microseconds(ours)}; {best}; " + (f"{ours / floor:.1f}" if floor else "-")
 

@@ -176,7 +176,7 @@ static void survey_assembly(const bench_matrix *csr) {
     if (!survey_wants("assembly, first") && !survey_wants("assembly, again")) return;
     survey_triplets t = survey_contributions(csr);
     s.contributions = (gsp_contributions){
-        .rows = csr->rows, .cols = csr->cols, .count = t.count, .row_index = t.row, .col_index = t.col};
+        .block_rows = csr->rows, .block_cols = csr->cols, .count = t.count, .row_index = t.row, .col_index = t.col};
     s.values = upload_vector(s.context, t.values, t.count);
     s.result = NULL;
     must(assemble_first());
@@ -224,7 +224,9 @@ static void survey_square(void) {
 }
 
 static gsp_status factor(void) {
-    return gsp_preconditioner_refresh(s.preconditioner);
+    gsp_status status = gsp_preconditioner_refresh(s.preconditioner);
+    bool is_lazy_in_petsc = s.options.preconditioner.kind == GSP_PRECONDITIONER_JACOBI && s.given->block == 1;
+    return is_lazy_in_petsc && status == GSP_OK ? gsp_preconditioner_apply(s.preconditioner, s.x, s.y) : status;
 }
 
 static gsp_status factor_first(void) {
@@ -280,13 +282,13 @@ static void survey_solve(const char *name, gsp_method method, gsp_preconditioner
 static void survey_solves(const bench_problem *p) {
     make_vectors(GSP_DOUBLE, 1);
     must(gsp_dense_copy(s.context, gsp_host_vector(p->x, s.x.rows), s.x));
-    for (gsp_preconditioner_kind kind = GSP_PRECONDITION_JACOBI; kind <= GSP_PRECONDITION_FSAI; kind++)
+    for (gsp_preconditioner_kind kind = GSP_PRECONDITIONER_JACOBI; kind <= GSP_PRECONDITIONER_FSAI; kind++)
         survey_preconditioner(kind);
 
-    survey_solve("bicgstab with ilu0", GSP_BICGSTAB, GSP_PRECONDITION_ILU0, 3, 20);
-    survey_solve("gmres with ilu0", GSP_GMRES, GSP_PRECONDITION_ILU0, 2, 24);
+    survey_solve("bicgstab with ilu0", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0, 3, 20);
+    survey_solve("gmres with ilu0", GSP_GMRES, GSP_PRECONDITIONER_ILU0, 2, 24);
     must(gsp_matrix_optimize(s.matrix, 0)); /* ILU(0) has a packed form of its own */
-    survey_solve("cg with jacobi", GSP_CG, GSP_PRECONDITION_JACOBI, 1, 10);
+    survey_solve("cg with jacobi", GSP_CG, GSP_PRECONDITIONER_JACOBI, 1, 10);
 }
 
 static gsp_status read_file(void) {

@@ -42,16 +42,13 @@ static void optimize(sparse_matrix_t matrix, bool columns) {
     must(mkl_sparse_optimize(matrix));
 }
 
-/* Its optimise step does not always help, so the time without it stands for both. */
 static void survey_product(const char *kind, sparse_matrix_t matrix, bench_call *call) {
     char plain[64], optimized[64];
     snprintf(plain, sizeof plain, "product, %s", kind);
     snprintf(optimized, sizeof optimized, "product, %s, optimised", kind);
     s.matrix = matrix;
     if (survey_wants(plain) || survey_wants(optimized)) {
-        double seconds = bench_time(call, NULL, NULL);
-        bench_report("MKL", plain, seconds);
-        bench_report("MKL", optimized, seconds);
+        bench_report("MKL", plain, bench_time(call, NULL, NULL));
         optimize(matrix, call == multiply_columns);
         measure(optimized, call);
     }
@@ -135,7 +132,11 @@ static void square_again(void *user) {
 
 static void measure_on(const char *name, sparse_matrix_t matrix, bench_call *call) {
     s.matrix = matrix;
-    if (call == square_again && survey_wants(name)) s.result = NULL, square_in_stage(SPARSE_STAGE_NNZ_COUNT);
+    if (call == square_again && survey_wants(name)) {
+        s.result = NULL;
+        square_in_stage(SPARSE_STAGE_NNZ_COUNT);
+        square_in_stage(SPARSE_STAGE_FINALIZE_MULT_NO_VAL);
+    }
     measure(name, call);
     if (call == square_again && survey_wants(name)) must(mkl_sparse_destroy(s.result));
     must(mkl_sparse_destroy(matrix));

@@ -99,6 +99,17 @@ static void survey_solve(const char *name, KSPType type) {
     must(KSPDestroy(&s.solver));
 }
 
+static void square_again(void *product) {
+    must(MatMatMult(s.matrix, s.matrix, MAT_REUSE_MATRIX, PETSC_DEFAULT, product));
+}
+
+static void survey_square(void) {
+    Mat product;
+    must(MatMatMult(s.matrix, s.matrix, MAT_INITIAL_MATRIX, PETSC_DEFAULT, &product));
+    bench_report("PETSc", "A A, again", bench_time(square_again, slowest_rank, &product));
+    must(MatDestroy(&product));
+}
+
 static void assemble_again(void *user) {
     (void)user;
     must(MatSetValuesCOO(s.other, s.values, INSERT_VALUES));
@@ -134,6 +145,7 @@ int main(int argc, char **argv) {
     survey_preconditioner("ilu0", ranks == 1 ? PCILU : PCBJACOBI);
     survey_solve("bicgstab with ilu0", KSPBCGS);
     survey_solve("gmres with ilu0", KSPGMRES);
+    if (!p.declares_blocks && survey_wants("A A, again") && survey_can_square(&p.csr)) survey_square();
     if (survey_wants("assembly, again")) survey_assembly(&p.csr, rank, ranks);
     must(PetscFinalize());
 }

@@ -37,7 +37,6 @@ class routes {
         Dune::InverseOperatorResult result;
         std::copy_n(problem.rhs, b.dim(), &b[0][0]);
         y = 0;
-        product.update();
         solver.apply(y, b, tolerance, result);
         return result.converged ? result.iterations : -1;
     }

@@ -15,7 +15,7 @@ static void element_by_element(void **state) {
                                   a[k] * d[k / m], 2.5,         -3 * a[k],   a[k] + 2 * b[k], 0.5 * a[k] - b[k]};
             expected[k] = type == GSP_FLOAT ? (float)all[kind] : all[kind];
         }
-        if (kind < 4) OK(gsp_dense_elementwise(context, va, (gsp_operator)kind, vb, out));
+        if (kind < 4) OK(gsp_dense_elementwise(context, va, (gsp_elementwise_op)kind, vb, out));
         if (kind == 4) OK(gsp_dense_scale_by_diagonal(context, GSP_LEFT, random_layout(d, m, 1, type), va, out));
         if (kind == 5) OK(gsp_dense_scale_by_diagonal(context, GSP_RIGHT, random_layout(d, 1, n, type), va, out));
         if (kind == 6) OK(gsp_dense_fill(context, 2.5, out));

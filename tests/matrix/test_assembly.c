@@ -8,8 +8,8 @@ static void contributions_are_summed(void **state) {
         int64_t rows = random_below(40), cols = random_below(40);
         sample s = random_indexed(GSP_FORMAT_COO, (gsp_type)random_below(2), rows, cols, block,
                                   (row_shape)random_below(SHAPE_COUNT), one_in(3));
-        gsp_contributions from = {.rows = rows,
-                                  .cols = cols,
+        gsp_contributions from = {.block_rows = rows,
+                                  .block_cols = cols,
                                   .count = s.count,
                                   .row_index = s.row,
                                   .col_index = s.col,
@@ -39,8 +39,8 @@ static void contributions_are_summed(void **state) {
 }
 
 static void the_order_of_a_sum_is_the_callers(void **state) {
-    gsp_contributions from = {.rows = 2,
-                              .cols = 2,
+    gsp_contributions from = {.block_rows = 2,
+                              .block_cols = 2,
                               .count = 4,
                               .row_index64 = (int64_t[]){2, 1, 2, 2},
                               .col_index64 = (int64_t[]){2, 1, 2, 3},

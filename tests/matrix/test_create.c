@@ -161,7 +161,7 @@ static void wrapping_borrows_the_arrays(void **state) {
     csr.values = bytes_to_device(values, 3 * sizeof *values, 40);
     csr.memory = GSP_DEVICE;
     gsp_matrix *matrix;
-    gsp_arrays arrays;
+    gsp_matrix_arrays arrays;
     OK(gsp_matrix_wrap_csr(context, &csr, &matrix));
     OK(gsp_matrix_get_arrays(matrix, &arrays));
     assert_true(arrays.row_ptr == csr.row_ptr && arrays.col_index == csr.col_index && arrays.values.data == csr.values);

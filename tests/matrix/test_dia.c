@@ -68,9 +68,10 @@ static void products_land_on_stored_entries_only(void **state) {
         OK(gsp_dia_tiles_create(model, &tiles));
         int64_t k = random_below(one_in(4) ? 70 : 10), count;
         double *a = random_integers(s.rows * k), *b = random_integers(s.cols * k), beta = (double)random_below(3);
-        gsp_arrays arrays;
-        OK(gsp_matrix_get_arrays(c, &arrays));
-        if (beta == 0) OK(gsp_dense_fill(context, NAN, arrays.values));
+        gsp_dense old;
+        OK(gsp_matrix_edit_begin(c, &old));
+        if (beta == 0) OK(gsp_dense_fill(context, NAN, old));
+        OK(gsp_matrix_edit_end(c));
         OK(gsp_dia_multiply(tiles, -2, random_layout(a, s.rows, k, s.type), random_layout(b, s.cols, k, s.type), beta,
                             c));
         const double *full =
@@ -93,7 +94,7 @@ static void diagonals_and_their_means(void **state) {
         sample s = random_dia(seed);
         gsp_matrix *matrix = upload(&s);
         gsp_dense means = random_layout(NEW(double, s.count), s.count, 1, s.type), diagonal;
-        OK(gsp_dia_get_means(matrix, means));
+        OK(gsp_dia_compute_means(matrix, means));
         const double *mean = from_view(means);
         for (int64_t d = 0; d < s.count; d++) {
             int64_t length = 0, first_row;

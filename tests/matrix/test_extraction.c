@@ -180,7 +180,7 @@ static void misfits_are_named(void **state) {
     gsp_matrix *matrix = upload(&s), *twin = upload(&s);
     gsp_extraction *e;
     gsp_batch *batch;
-    gsp_arrays arrays;
+    gsp_matrix_arrays arrays;
     FAILS(gsp_extraction_create_sets(
               matrix, &(gsp_index_sets){.count = 1, .row_ptr = (int32_t[]){0, 2}, .row_index = (int32_t[]){0, 2}}, &e),
           GSP_ERROR_PATTERN, "row_index[1] is 2, outside the range 0 to 1");

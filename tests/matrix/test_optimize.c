@@ -182,7 +182,7 @@ static void a_solve_does_not_use_float_values(void **state) {
     gsp_dense x = to_device(NEW(double, ROWS), ROWS, GSP_DOUBLE);
     OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE | GSP_OPTIMIZE_FLOAT_VALUES));
     OK(gsp_solver_create(
-        matrix, &(gsp_solver_options){.tolerance = 1e-14, .preconditioner.kind = GSP_PRECONDITION_NONE}, &solver));
+        matrix, &(gsp_solver_options){.tolerance = 1e-14, .preconditioner.kind = GSP_PRECONDITIONER_NONE}, &solver));
     OK(gsp_solve(solver, to_device(values, ROWS, GSP_DOUBLE), x, NULL));
     CLOSE(from_view(x), (double[]){1}, 1, 1e-13);
     gsp_solver_destroy(solver);

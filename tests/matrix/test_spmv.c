@@ -220,18 +220,18 @@ static void wrong_operands_are_named(void **state) {
     gsp_matrix *matrix = upload(&s);
     double v[6] = {1, 1, 1, 7, 7, 7};
     gsp_dense x = gsp_host_vector(v, 3), y = gsp_host_vector(v + 3, 2);
-    gsp_arrays arrays;
+    gsp_matrix_arrays arrays;
     OK(gsp_matrix_get_arrays(matrix, &arrays));
     FAILS(gsp_spmv(NULL, GSP_NORMAL, 1, x, 0, y), GSP_ERROR_ARGUMENT, "matrix is NULL");
     FAILS(gsp_spmv(matrix, (gsp_op)7, 1, x, 0, y), GSP_ERROR_ARGUMENT, "op is 7");
-    FAILS(gsp_spmv(matrix, GSP_TRANSPOSE, 1, x, 0, y), GSP_ERROR_ARGUMENT, "x has 3 rows");
-    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_host_vector(v + 3, 3)), GSP_ERROR_ARGUMENT, "y has 3 rows");
+    FAILS(gsp_spmv(matrix, GSP_TRANSPOSE, 1, x, 0, y), GSP_ERROR_ARGUMENT, "x is 3 x 1");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_host_vector(v + 3, 3)), GSP_ERROR_ARGUMENT, "y is 3 x 1");
     FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, to_host(v, 3, GSP_FLOAT), 0, y), GSP_ERROR_ARGUMENT, "x is float");
     FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_host_vector(v + 2, 2)), GSP_ERROR_ARGUMENT, "overlap");
     FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_device_vector((double *)arrays.values.data, 2)), GSP_ERROR_ARGUMENT,
           "overlaps the matrix");
     FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, gsp_host_vector((double *)NULL, 3), 0, y), GSP_ERROR_ARGUMENT, "x is NULL");
-    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, gsp_host_matrix(v, 3, 2, 0), 0, y), GSP_ERROR_ARGUMENT, "2 columns");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, gsp_host_matrix(v, 3, 2, 0), 0, y), GSP_ERROR_ARGUMENT, "must be 2 x 2");
     EQUAL(v, 1, 1, 1, 7, 7, 7);
     OK(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, y));
     EQUAL(v, 1, 1, 1, 3, 7, 7);

@@ -59,9 +59,12 @@ static void pinned_values_can_be_reused_at_once(void **state) {
 static void an_update_from_the_own_array_refreshes_the_packed_copy(void **state) {
     sample s = random_indexed(GSP_FORMAT_CSR, GSP_FLOAT, 90, 90, 1, SHAPE_STENCIL, true);
     gsp_matrix *matrix = make_matrix(&s, (variant){.on_device = true, .wrap = true});
-    gsp_arrays arrays;
-    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+    gsp_matrix_arrays arrays;
     OK(gsp_matrix_get_arrays(matrix, &arrays));
+    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+    gsp_matrix_arrays guarded;
+    OK(gsp_matrix_get_arrays(matrix, &guarded));
+    FAILS(gsp_dense_zero(context, gsp_dense_transposed(guarded.values)), GSP_ERROR_ARGUMENT, "read-only");
     randomize_values(&s);
     OK(gsp_dense_copy(context, values_view(&s, GSP_HOST), arrays.values));
     OK(gsp_matrix_update(matrix, arrays.values));
@@ -99,7 +102,7 @@ static void a_shared_pattern_has_independent_values(void **state) {
         s[1].type = (gsp_type)(seed / 5 % 2);
         randomize_values(&s[1]);
         gsp_matrix *matrix[2] = {upload(&s[0])};
-        gsp_arrays arrays[2];
+        gsp_matrix_arrays arrays[2];
         OK(gsp_matrix_share_pattern(matrix[0], values_view(&s[1], (gsp_memory)random_below(2)), &matrix[1]));
         for (int i = 0; i < 2; i++) {
             OK(gsp_matrix_optimize(matrix[i], GSP_OPTIMIZE_FORCE));

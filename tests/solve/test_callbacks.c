@@ -30,7 +30,7 @@ static int precondition_unevenly(gsp_dense x, gsp_dense y, void *stream, void *u
 static int monitor(int32_t iteration, double residual, void *user) {
     user_state *u = user;
     assert_int_equal(iteration, u->monitored++);
-    FAILS(gsp_solver_refresh(u->solver), GSP_ERROR_STATE, "a callback cannot use");
+    FAILS(gsp_solver_discard_factors(u->solver), GSP_ERROR_STATE, "a callback cannot use");
     u->latest = residual;
     return iteration == u->cancel_at;
 }
@@ -57,7 +57,7 @@ static void callbacks_take_the_same_steps_as_the_library(void **state) {
     }
     gsp_solver_options flexible = {.method = GSP_GMRES, .apply_preconditioner = precondition_unevenly, .user = &u};
     gsp_solve_result result = solve_once(u.matrix, &s, flexible, b);
-    assert_true(result.outcome == GSP_CONVERGED && result.iterations < 30);
+    assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.iterations < 30);
     gsp_preconditioner_destroy(u.preconditioner);
     gsp_matrix_destroy(u.matrix);
 }
@@ -72,7 +72,7 @@ static void a_monitor_sees_each_iteration_and_can_cancel(void **state) {
         for (u.cancel_at = 3; u.cancel_at >= -1; u.cancel_at--) {
             u.monitored = 0;
             gsp_solve_result result = solve_and_check(u.solver, &s, random_vector(s.rows), NEW(double, s.rows));
-            assert_int_equal(result.outcome, u.cancel_at < 0 ? GSP_CONVERGED : GSP_CANCELLED);
+            assert_int_equal(result.outcome, u.cancel_at < 0 ? GSP_OUTCOME_CONVERGED : GSP_OUTCOME_CANCELLED);
             assert_true(result.iterations == u.monitored - 1 && (u.cancel_at < 0 || result.iterations == u.cancel_at));
             CLOSE(&u.latest, &result.residual, 1, 1e-6 * result.residual);
         }
@@ -158,7 +158,7 @@ static void *run_rank(void *user) {
         .rows = LOCAL, .cols = LOCAL, .entries = count, .row_index = row, .col_index = col, .values = values};
     gsp_solver_options o = {.method = r->method,
                             .tolerance = 1e-10,
-                            .preconditioner = {.kind = GSP_PRECONDITION_JACOBI},
+                            .preconditioner = {.kind = GSP_PRECONDITIONER_JACOBI},
                             .apply_operator = multiply_with_halo,
                             .sum = sum_both,
                             .monitor = cancel_at_once,
@@ -185,8 +185,8 @@ static void check_chain(const rank *r) {
 
 /* A rank that left alone would leave the other at a barrier for ever. */
 static void ranks_solve_and_fail_together(void **state) {
-    static const gsp_outcome outcomes[FAULTS] = {GSP_CONVERGED, GSP_FAILED, GSP_CANCELLED, GSP_SINGULAR_BLOCK,
-                                                 GSP_FAILED};
+    static const gsp_outcome outcomes[FAULTS] = {GSP_OUTCOME_CONVERGED, GSP_OUTCOME_FAILED, GSP_OUTCOME_CANCELLED,
+                                                 GSP_OUTCOME_SINGULAR_BLOCK, GSP_OUTCOME_FAILED};
     static const gsp_status statuses[FAULTS] = {GSP_OK, GSP_ERROR_CALLBACK, GSP_ERROR_NOT_CONVERGED,
                                                 GSP_ERROR_NOT_CONVERGED, GSP_ERROR_CALLBACK};
     for (int n = 0; n < 3 * FAULTS; n++) {

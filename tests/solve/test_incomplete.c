@@ -3,7 +3,7 @@
 
 #include <omp.h>
 
-static const gsp_preconditioner_options ilu0 = {.kind = GSP_PRECONDITION_ILU0};
+static const gsp_preconditioner_options ilu0 = {.kind = GSP_PRECONDITIONER_ILU0};
 
 static double *apply(gsp_preconditioner *p, const sample *s, const double *r) {
     gsp_dense z = random_layout(random_vector(s->rows), s->rows, 1, s->type);
@@ -12,7 +12,7 @@ static double *apply(gsp_preconditioner *p, const sample *s, const double *r) {
 }
 
 static void check_applies(gsp_preconditioner *p, const sample *s, gsp_preconditioner_options o) {
-    const double *r = random_vector(s->rows), *expected = reference_incomplete(s, o.kind == GSP_PRECONDITION_DILU, r);
+    const double *r = random_vector(s->rows), *expected = reference_incomplete(s, o.kind == GSP_PRECONDITIONER_DILU, r);
     double epsilon = EPSILON(o.float_factors ? GSP_FLOAT : s->type);
     CLOSE(apply(p, s, r), expected, s->rows, 200 * epsilon * largest_magnitude(expected, s->rows));
 }
@@ -36,9 +36,9 @@ static void every_kind_of_pattern(void **state) {
         unsigned traits = (unsigned)random_below(64) & ~(unsigned)SYSTEM_SYMMETRIC;
         if (traits & SYSTEM_RAGGED) traits &= ~(unsigned)SYSTEM_PIVOTS;
         sample s = grid_system((gsp_type)random_below(2), block, shape[0], shape[1], shape[2], traits);
-        check_factors(&s,
-                      (gsp_preconditioner_options){.kind = one_in(3) ? GSP_PRECONDITION_DILU : GSP_PRECONDITION_ILU0,
-                                                   .float_factors = one_in(4)});
+        check_factors(
+            &s, (gsp_preconditioner_options){.kind = one_in(3) ? GSP_PRECONDITIONER_DILU : GSP_PRECONDITIONER_ILU0,
+                                             .float_factors = one_in(4)});
     }
 }
 
@@ -90,9 +90,9 @@ static void follows_updates_unless_kept(void **state) {
         bool keep = mode & 1, wrap = mode & 2;
         sample s = grid_system(GSP_DOUBLE, 3, 8, 8, 8, SYSTEM_TRIANGLES), old = s;
         gsp_matrix *matrix = make_matrix(&s, (variant){.on_device = wrap, .wrap = wrap});
-        gsp_preconditioner_options o = {.kind = GSP_PRECONDITION_ILU0, .keep = keep};
+        gsp_preconditioner_options o = {.kind = GSP_PRECONDITIONER_ILU0, .keep = keep};
         gsp_preconditioner *p;
-        gsp_arrays arrays;
+        gsp_matrix_arrays arrays;
         OK(gsp_preconditioner_create(matrix, &o, &p));
         check_applies(p, &s, o);
         old.values = from_view(values_view(&s, GSP_HOST));
@@ -182,7 +182,7 @@ static void no_nan_stalls_or_spoils_a_sweep(void **state) {
     check_applies(p, &s, ilu0);
     gsp_preconditioner_info info;
     OK(gsp_preconditioner_get_info(p, &info));
-    assert_true(info.kind == GSP_PRECONDITION_ILU0 && info.levels == 25 && info.values == s.value_count &&
+    assert_true(info.kind == GSP_PRECONDITIONER_ILU0 && info.levels == 25 && info.values == s.value_count &&
                 info.failed_row == -1);
     gsp_preconditioner_destroy(p);
     gsp_matrix_destroy(matrix);
@@ -204,7 +204,7 @@ static void the_default_is_dilu_where_little_else_changes(void **state) {
         gsp_preconditioner_info info;
         OK(gsp_preconditioner_create(matrix, NULL, &p));
         OK(gsp_preconditioner_get_info(p, &info));
-        assert_int_equal(info.kind, n ? GSP_PRECONDITION_ILU0 : GSP_PRECONDITION_DILU);
+        assert_int_equal(info.kind, n ? GSP_PRECONDITIONER_ILU0 : GSP_PRECONDITIONER_DILU);
         check_applies(p, &samples[n], (gsp_preconditioner_options){.kind = info.kind});
         gsp_preconditioner_destroy(p);
         gsp_matrix_destroy(matrix);

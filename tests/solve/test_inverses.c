@@ -45,7 +45,7 @@ static void jacobi_inverts_the_diagonal_blocks(void **state) {
     for (int n = 0; n < 2 * COUNT(options); n++) {
         sample s = grid_system((gsp_type)(n % 2), 3, 5, 3, 1, SYSTEM_RAGGED | SYSTEM_UNTIDY);
         gsp_preconditioner_options o = options[n / 2];
-        o.kind = GSP_PRECONDITION_JACOBI;
+        o.kind = GSP_PRECONDITIONER_JACOBI;
         const double *m = inverse_of(&s, o), *a = dense_of(&s, GSP_NORMAL);
         double *blocks = NEW(double, s.rows *s.rows), *expected = NEW(double, s.rows *s.rows);
         for (int64_t top = 0, b = 0, end; top < s.rows; top = end, b++) {
@@ -76,7 +76,7 @@ static double *gradient(int64_t n, const double *m, const double *a, double *squ
 static double check_spai(sample *s, gsp_preconditioner_options o) {
     int64_t n = s->rows;
     bool right = !o.from_left;
-    o.kind = GSP_PRECONDITION_SPAI;
+    o.kind = GSP_PRECONDITIONER_SPAI;
     const double *m = inverse_of(s, o);
     if (right) m = transposed(m, n, n);
     double square;
@@ -137,7 +137,7 @@ static void fsai_matches_its_definition(void **state) {
     for (int n = 0; n < 8; n++) {
         sample s = grid_system((gsp_type)(n % 2), 1 + n / 2, 4, 3, 2,
                                SYSTEM_SYMMETRIC | SYSTEM_TRIANGLES | (n % 3 ? SYSTEM_RAGGED : 0));
-        const double *m = inverse_of(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_FSAI}),
+        const double *m = inverse_of(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITIONER_FSAI}),
                      *a = dense_of(&s, GSP_NORMAL);
         double *expected = NEW(double, s.rows *s.rows);
         for (int64_t top = 0; top < s.rows; top += s.block)
@@ -159,20 +159,21 @@ static void expect_failure(const sample *s, gsp_preconditioner_options o, gsp_st
 static void failures_name_their_cause(void **state) {
     typedef gsp_preconditioner_options options;
     sample s = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){1, 0, 0, 0, 1, 2, 0, 2, 4});
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_JACOBI, .block_count = 2, .block_sizes = (int32_t[]){1, 2}},
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_JACOBI, .block_count = 2, .block_sizes = (int32_t[]){1, 2}},
                    GSP_ERROR_SINGULAR, "jacobi: the block at row 1 ");
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_SPAI, .growth_steps = 1}, GSP_ERROR_SINGULAR,
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_SPAI, .growth_steps = 1}, GSP_ERROR_SINGULAR,
                    "spai: the block at row 1 ");
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_FSAI}, GSP_ERROR_SINGULAR,
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_FSAI}, GSP_ERROR_SINGULAR,
                    "row 2 (counted from 0) is not positive definite");
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_JACOBI, .block_count = 1, .block_sizes = (int32_t[]){2}},
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_JACOBI, .block_count = 1, .block_sizes = (int32_t[]){2}},
                    GSP_ERROR_ARGUMENT, "add up to 2");
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_JACOBI, .block_size = -1}, GSP_ERROR_ARGUMENT, "at least 1");
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_JACOBI, .float_factors = true}, GSP_ERROR_ARGUMENT,
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_JACOBI, .block_size = -1}, GSP_ERROR_ARGUMENT,
+                   "at least 1");
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_JACOBI, .float_factors = true}, GSP_ERROR_ARGUMENT,
                    "float_factors");
     expect_failure(&s, (options){.block_size = 2}, GSP_ERROR_ARGUMENT, "are for jacobi");
     expect_failure(&s, (options){.growth_steps = 2}, GSP_ERROR_ARGUMENT, "are for spai");
-    expect_failure(&s, (options){.kind = GSP_PRECONDITION_SPAI, .growth_entries = -1}, GSP_ERROR_ARGUMENT,
+    expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_SPAI, .growth_entries = -1}, GSP_ERROR_ARGUMENT,
                    "growth_entries");
     expect_failure(&s, (options){.kind = 99}, GSP_ERROR_ARGUMENT, "kind 99");
     s = sample_from_table(GSP_DOUBLE, 1, 2, (double[]){1, 1});
@@ -205,12 +206,12 @@ static void a_full_row_is_refused_at_once(void **state) {
         s.ptr[i] = s.col[i] = s.col[N - 1 + i] = i;
     s.col[N - 1] = 0;
     s.ptr[N] = 2 * N - 1;
-    expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_SPAI, .from_left = true}, GSP_ERROR_LIMIT,
-                   "has 20000 entries");
-    expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_FSAI}, GSP_ERROR_LIMIT,
+    expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITIONER_SPAI, .from_left = true},
+                   GSP_ERROR_LIMIT, "has 20000 entries");
+    expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITIONER_FSAI}, GSP_ERROR_LIMIT,
                    "has 20000 entries");
     if (!on_gpu())
-        expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITION_SPAI, .growth_steps = 1},
+        expect_failure(&s, (gsp_preconditioner_options){.kind = GSP_PRECONDITIONER_SPAI, .growth_steps = 1},
                        GSP_ERROR_LIMIT, "too full");
 }
 

@@ -1,12 +1,12 @@
 /* The systems of the optional data folder. The iteration counts are serial PETSc's, with the same method. */
 #include "support/systems.h"
 
-static const gsp_solver_options ilu0 = {.preconditioner = {.kind = GSP_PRECONDITION_ILU0}};
+static const gsp_solver_options ilu0 = {.preconditioner = {.kind = GSP_PRECONDITIONER_ILU0}};
 
 static void check_like_petsc(gsp_solver *solver, gsp_matrix *matrix, const sample *s, const double *b, int iterations) {
     gsp_solver_info info;
     gsp_solve_result result = solve_and_check(solver, s, b, NEW(double, s->rows));
-    assert_true(result.outcome == GSP_CONVERGED && result.refactored);
+    assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored);
     assert_in_range(result.iterations, iterations - iterations / 5, iterations + iterations / 5);
     OK(gsp_solver_get_info(solver, &info));
     assert_true(info.bytes + info_of(matrix).total_bytes <= 4 * info_of(matrix).descriptor_bytes);
@@ -33,7 +33,7 @@ static void check_reservoir(const char *name, const char *side, int iterations) 
     const double *b = read_vector(data_path(side));
     check_like_petsc(solver, matrix, &s, b, iterations);
     assert_int_equal(solve_once(matrix, &s, (gsp_solver_options){.max_iterations = iterations * 3 / 2}, b).outcome,
-                     GSP_CONVERGED);
+                     GSP_OUTCOME_CONVERGED);
     gsp_solver_destroy(solver);
     gsp_matrix_destroy(matrix);
 }
@@ -73,24 +73,24 @@ static void the_collection(void **state) {
         gsp_method method;
         gsp_preconditioner_kind kind;
     } systems[] = {
-        {"collection/steam2.mtx.gz", GSP_GMRES, GSP_PRECONDITION_ILU0},
-        {"collection/orsirr_1.mtx", GSP_BICGSTAB, GSP_PRECONDITION_DILU},
-        {"collection/sherman5.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
-        {"collection/sherman3.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
-        {"collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITION_FSAI},
-        {"collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITION_ILU0},
-        {"collection/wang4.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_SPAI},
-        {"collection/epb1.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
-        {"collection/raefsky1.mtx.gz", GSP_GMRES, GSP_PRECONDITION_ILU0},
+        {"collection/steam2.mtx.gz", GSP_GMRES, GSP_PRECONDITIONER_ILU0},
+        {"collection/orsirr_1.mtx", GSP_BICGSTAB, GSP_PRECONDITIONER_DILU},
+        {"collection/sherman5.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
+        {"collection/sherman3.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
+        {"collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITIONER_FSAI},
+        {"collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITIONER_ILU0},
+        {"collection/wang4.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_SPAI},
+        {"collection/epb1.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
+        {"collection/raefsky1.mtx.gz", GSP_GMRES, GSP_PRECONDITIONER_ILU0},
 
-        {"collection/memplus.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITION_ILU0},
+        {"collection/memplus.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
     };
     for (int64_t i = 0; i < (on_gpu() && !getenv("GSP_TEST_LONG") ? 3 : COUNT(systems)); i++) {
         sample s = read_sample(data_path(systems[i].name));
         gsp_matrix *matrix = upload(&s);
         gsp_solver_options o = {.method = systems[i].method, .preconditioner = {.kind = systems[i].kind}};
         gsp_outcome outcome = solve_once(matrix, &s, o, times(&s, random_vector(s.rows))).outcome;
-        if (outcome != GSP_CONVERGED) fail_msg("%s: %s", systems[i].name, gsp_last_error());
+        if (outcome != GSP_OUTCOME_CONVERGED) fail_msg("%s: %s", systems[i].name, gsp_last_error());
         gsp_matrix_destroy(matrix);
     }
 }

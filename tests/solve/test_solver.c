@@ -7,10 +7,10 @@ static void every_method_with_every_preconditioner(void **state) {
     for (uint64_t seed = 0; seed < 36; seed++) {
         seed_random(seed);
         gsp_method method = (gsp_method)(seed % 3);
-        gsp_preconditioner_kind kind = (gsp_preconditioner_kind)(GSP_PRECONDITION_NONE + seed / 3 % 6);
-        if (method == GSP_CG && kind == GSP_PRECONDITION_SPAI) continue;
-        bool symmetric = method == GSP_CG || kind == GSP_PRECONDITION_FSAI,
-             factors = kind == GSP_PRECONDITION_ILU0 || kind == GSP_PRECONDITION_DILU;
+        gsp_preconditioner_kind kind = (gsp_preconditioner_kind)(GSP_PRECONDITIONER_NONE + seed / 3 % 6);
+        if (method == GSP_CG && kind == GSP_PRECONDITIONER_SPAI) continue;
+        bool symmetric = method == GSP_CG || kind == GSP_PRECONDITIONER_FSAI,
+             factors = kind == GSP_PRECONDITIONER_ILU0 || kind == GSP_PRECONDITIONER_DILU;
         int side = factors ? 9 : 4;
         sample s = grid_system((gsp_type)(seed / 18), 1 + (int32_t)random_below(3), side, side, side,
                                SYSTEM_TRIANGLES | (symmetric ? SYSTEM_SYMMETRIC : SYSTEM_ONE_WAY));
@@ -19,7 +19,7 @@ static void every_method_with_every_preconditioner(void **state) {
                      .restart = 9,
                      .tolerance = s.type == GSP_FLOAT ? 1e-4 : 1e-10,
                      .preconditioner = {.kind = kind}};
-        assert_int_equal(solve_once(matrix, &s, o, random_vector(s.rows)).outcome, GSP_CONVERGED);
+        assert_int_equal(solve_once(matrix, &s, o, random_vector(s.rows)).outcome, GSP_OUTCOME_CONVERGED);
         gsp_matrix_destroy(matrix);
     }
 }
@@ -54,11 +54,11 @@ static void check_first_iterates(const sample *s, bool keep) {
     gsp_matrix *matrix = upload(s);
     gsp_solver *solver;
     options o = {
-        .tolerance = 1e-300, .max_iterations = 2, .preconditioner = {.kind = GSP_PRECONDITION_ILU0, .keep = keep}};
+        .tolerance = 1e-300, .max_iterations = 2, .preconditioner = {.kind = GSP_PRECONDITIONER_ILU0, .keep = keep}};
     OK(gsp_solver_create(matrix, &o, &solver));
     double *b = random_vector(s->rows), *x = NEW(double, s->rows), *expected = reference_bicgstab(s, b, 2);
     gsp_solve_result result = solve_and_check(solver, s, b, x);
-    assert_true(result.outcome == GSP_ITERATION_LIMIT && result.iterations == 2);
+    assert_true(result.outcome == GSP_OUTCOME_ITERATION_LIMIT && result.iterations == 2);
     CLOSE(x, expected, s->rows, (s->type == GSP_FLOAT ? 1e-4 : 1e-10) * largest_magnitude(expected, s->rows));
     gsp_solver_destroy(solver);
     gsp_matrix_destroy(matrix);
@@ -96,11 +96,11 @@ static void five_eigenvalues_take_five_iterations(void **state) {
     sample s = sample_from_table(GSP_DOUBLE, N, N, table);
     gsp_matrix *matrix = upload(&s);
     for (gsp_method method = GSP_BICGSTAB; method <= GSP_GMRES; method++) {
-        options o = {.method = method, .tolerance = 1e-10, .preconditioner = {.kind = GSP_PRECONDITION_NONE}};
+        options o = {.method = method, .tolerance = 1e-10, .preconditioner = {.kind = GSP_PRECONDITIONER_NONE}};
         assert_int_equal(solve_once(matrix, &s, o, random_vector(N)).iterations, 5);
-        o.preconditioner.kind = GSP_PRECONDITION_ILU0;
+        o.preconditioner.kind = GSP_PRECONDITIONER_ILU0;
         gsp_solve_result exact = solve_once(matrix, &s, o, random_vector(N));
-        assert_true(exact.outcome == GSP_CONVERGED && exact.iterations == 1);
+        assert_true(exact.outcome == GSP_OUTCOME_CONVERGED && exact.iterations == 1);
     }
     gsp_matrix_destroy(matrix);
 }
@@ -112,8 +112,8 @@ static void *refuse(size_t bytes, void *user) {
 static void release_nothing(void *memory, size_t bytes, void *user) {}
 
 static void later_solves_refactor_and_do_not_allocate(void **state) {
-    for (gsp_preconditioner_kind kind = GSP_PRECONDITION_JACOBI; kind <= GSP_PRECONDITION_FSAI; kind++) {
-        int side = kind == GSP_PRECONDITION_SPAI ? 4 : 8;
+    for (gsp_preconditioner_kind kind = GSP_PRECONDITIONER_JACOBI; kind <= GSP_PRECONDITIONER_FSAI; kind++) {
+        int side = kind == GSP_PRECONDITIONER_SPAI ? 4 : 8;
         sample s = grid_system(GSP_DOUBLE, 2, side, side, side,
                                SYSTEM_SYMMETRIC | SYSTEM_TRIANGLES | (kind % 2 ? 0 : SYSTEM_RAGGED));
         gsp_matrix *matrix = upload(&s);
@@ -153,9 +153,9 @@ static void an_old_or_another_matrix_preconditions(void **state) {
         OK(gsp_solver_create(matrix, &o, &solver));
         gsp_matrix_destroy(other);
         for (int step = 0; step < 3; step++) {
-            if (step == 2) OK(gsp_solver_refresh(solver));
+            if (step == 2) OK(gsp_solver_discard_factors(solver));
             gsp_solve_result result = solve_and_check(solver, &s, random_vector(s.rows), NEW(double, s.rows));
-            assert_true(result.outcome == GSP_CONVERGED && result.refactored == (step != 1 || mode == 3));
+            assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored == (step != 1 || mode == 3));
             assert_in_range(result.iterations, 2, mode == 2 ? 200 : 25);
             vary_system(&s);
             OK(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
@@ -170,12 +170,12 @@ static void a_wrapped_matrix_always_counts_as_changed(void **state) {
         sample s = grid_system(GSP_DOUBLE, 2, 8, 8, 8, 0);
         gsp_matrix *matrix = make_matrix(&s, (variant){.on_device = true, .wrap = true});
         gsp_solver *solver;
-        gsp_arrays arrays;
+        gsp_matrix_arrays arrays;
         OK(gsp_matrix_get_arrays(matrix, &arrays));
         OK(gsp_solver_create(matrix, &(options){.preconditioner = {.keep = keep}}, &solver));
         for (int step = 0; step < 2; step++) {
             gsp_solve_result result = solve_and_check(solver, &s, random_vector(s.rows), NEW(double, s.rows));
-            assert_true(result.outcome == GSP_CONVERGED && result.refactored == (!keep || step == 0) &&
+            assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored == (!keep || step == 0) &&
                         result.iterations < 15);
             vary_system(&s);
             OK(gsp_dense_copy(context, values_view(&s, GSP_HOST), arrays.values));
@@ -196,9 +196,9 @@ static void nothing_to_do_returns_at_once(void **state) {
     guess[0] = NAN;
     gsp_solve_result zero = solve_and_check(solver, &s, zeros, guess);
     SAME(guess, zeros, s.rows);
-    assert_true(right.outcome == GSP_CONVERGED && right.iterations == 0 && !right.refactored);
-    assert_true(zero.outcome == GSP_CONVERGED && zero.iterations == 0 && zero.residual == 0);
-    assert_int_equal(solve_once(none, &empty, (options){0}, zeros).outcome, GSP_CONVERGED);
+    assert_true(right.outcome == GSP_OUTCOME_CONVERGED && right.iterations == 0 && !right.refactored);
+    assert_true(zero.outcome == GSP_OUTCOME_CONVERGED && zero.iterations == 0 && zero.residual == 0);
+    assert_int_equal(solve_once(none, &empty, (options){0}, zeros).outcome, GSP_OUTCOME_CONVERGED);
     gsp_solver_destroy(solver);
     gsp_matrix_destroy(matrix);
     gsp_matrix_destroy(none);
@@ -213,7 +213,7 @@ static void any_size_of_b_takes_the_same_steps(void **state) {
         for (int sign = -1; sign <= 1; sign += 2) {
             gsp_solve_result scaled = solve_once(
                 matrix, &s, (options){0}, plus(zeros, ldexp(1, sign * (type == GSP_FLOAT ? 80 : 900)), b, s.rows));
-            assert_true(scaled.outcome == GSP_CONVERGED && scaled.iterations == plain.iterations);
+            assert_true(scaled.outcome == GSP_OUTCOME_CONVERGED && scaled.iterations == plain.iterations);
             SAME(&scaled.residual, &plain.residual, 1);
         }
         gsp_matrix_destroy(matrix);
@@ -231,9 +231,9 @@ static void rounding_does_not_pass_for_convergence(void **state) {
         sample s = sample_from_table(type, 2, 2, (double[]){diagonal, -link, -link, diagonal});
         gsp_matrix *rows = upload(&s), *matrix;
         OK(gsp_matrix_convert(rows, &(gsp_conversion){.format = formats[seed % 3]}, &matrix));
-        options o = {.method = GSP_GMRES, .tolerance = 1e-4, .preconditioner = {.kind = GSP_PRECONDITION_NONE}};
+        options o = {.method = GSP_GMRES, .tolerance = 1e-4, .preconditioner = {.kind = GSP_PRECONDITIONER_NONE}};
         gsp_solve_result result = solve_once(matrix, &s, o, (double[]){1, random_value()}); /* it checks the residual */
-        assert_true(result.outcome == GSP_CONVERGED || result.residual > 1e-4);
+        assert_true(result.outcome == GSP_OUTCOME_CONVERGED || result.residual > 1e-4);
         gsp_matrix_destroy(rows);
         gsp_matrix_destroy(matrix);
     }
@@ -242,7 +242,7 @@ static void rounding_does_not_pass_for_convergence(void **state) {
 static gsp_outcome outcome_for(const double table[4], gsp_method method, const double b[2]) {
     sample s = sample_from_table(GSP_DOUBLE, 2, 2, table);
     gsp_matrix *matrix = upload(&s);
-    options o = {.method = method, .preconditioner = {.kind = GSP_PRECONDITION_NONE}};
+    options o = {.method = method, .preconditioner = {.kind = GSP_PRECONDITIONER_NONE}};
     gsp_outcome outcome = solve_once(matrix, &s, o, b).outcome;
     gsp_matrix_destroy(matrix);
     return outcome;
@@ -250,12 +250,12 @@ static gsp_outcome outcome_for(const double table[4], gsp_method method, const d
 
 static void breakdowns_are_named(void **state) {
     const double rotation[] = {0, 1, -1, 0}, indefinite[] = {1, 0, 0, -1}, singular[] = {1, 0, 0, 0}, ones[] = {1, 1};
-    assert_int_equal(outcome_for(rotation, GSP_BICGSTAB, ones), GSP_BREAKDOWN);
-    assert_int_equal(outcome_for(rotation, GSP_GMRES, ones), GSP_CONVERGED);
-    assert_int_equal(outcome_for(indefinite, GSP_CG, ones), GSP_BREAKDOWN);
-    assert_int_equal(outcome_for((double[]){-2, 1, 1, -3}, GSP_CG, ones), GSP_CONVERGED);
+    assert_int_equal(outcome_for(rotation, GSP_BICGSTAB, ones), GSP_OUTCOME_BREAKDOWN);
+    assert_int_equal(outcome_for(rotation, GSP_GMRES, ones), GSP_OUTCOME_CONVERGED);
+    assert_int_equal(outcome_for(indefinite, GSP_CG, ones), GSP_OUTCOME_BREAKDOWN);
+    assert_int_equal(outcome_for((double[]){-2, 1, 1, -3}, GSP_CG, ones), GSP_OUTCOME_CONVERGED);
     for (gsp_method method = GSP_BICGSTAB; method <= GSP_GMRES; method++)
-        assert_int_equal(outcome_for(singular, method, (double[]){0, 1}), GSP_BREAKDOWN);
+        assert_int_equal(outcome_for(singular, method, (double[]){0, 1}), GSP_OUTCOME_BREAKDOWN);
 }
 
 /* As a simulator does when it cuts its time step. */
@@ -265,10 +265,10 @@ static void every_failure_leaves_the_solver_usable(void **state) {
         sample s = grid_system(GSP_DOUBLE, 2, 8, 8, 8, SYSTEM_SYMMETRIC);
         gsp_matrix *matrix = upload(&s);
         gsp_solver *solver;
-        OK(gsp_solver_create(
-            matrix,
-            &(options){.method = (gsp_method)(n % 3), .preconditioner = {.kind = jacobi ? GSP_PRECONDITION_JACOBI : 0}},
-            &solver));
+        OK(gsp_solver_create(matrix,
+                             &(options){.method = (gsp_method)(n % 3),
+                                        .preconditioner = {.kind = jacobi ? GSP_PRECONDITIONER_JACOBI : 0}},
+                             &solver));
         double *b = random_vector(s.rows), *x = NEW(double, s.rows), *zeros = NEW(double, s.rows);
         gsp_solve_result usual = solve_and_check(solver, &s, b, NEW(double, s.rows)), result;
 
@@ -280,20 +280,20 @@ static void every_failure_leaves_the_solver_usable(void **state) {
             OK(gsp_matrix_update(matrix, values_view(&bad, GSP_HOST)));
             FAILS(gsp_solve(solver, to_host(b, s.rows, s.type), gsp_host_vector(x, s.rows), &result),
                   GSP_ERROR_NOT_CONVERGED, fault ? "not finite" : "row 200");
-            assert_int_equal(result.outcome, fault ? GSP_NOT_FINITE : GSP_SINGULAR_BLOCK);
+            assert_int_equal(result.outcome, fault ? GSP_OUTCOME_NOT_FINITE : GSP_OUTCOME_SINGULAR_BLOCK);
             assert_int_equal(result.failed_row, fault && jacobi ? -1 : 200);
             SAME(x, zeros, s.rows);
         }
         OK(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
-        assert_int_equal(solve_and_check(solver, &s, plus(b, NAN, b, s.rows), x).outcome, GSP_NOT_FINITE);
-        assert_int_equal(solve_and_check(solver, &s, b, plus(b, INFINITY, b, s.rows)).outcome, GSP_NOT_FINITE);
+        assert_int_equal(solve_and_check(solver, &s, plus(b, NAN, b, s.rows), x).outcome, GSP_OUTCOME_NOT_FINITE);
+        assert_int_equal(solve_and_check(solver, &s, b, plus(b, INFINITY, b, s.rows)).outcome, GSP_OUTCOME_NOT_FINITE);
         OK(gsp_solver_set_limits(solver, 0, 1));
-        assert_int_equal(solve_and_check(solver, &s, b, x).outcome, GSP_ITERATION_LIMIT);
+        assert_int_equal(solve_and_check(solver, &s, b, x).outcome, GSP_OUTCOME_ITERATION_LIMIT);
         OK(gsp_solver_set_limits(solver, 1e-18, 0));
-        if (!jacobi) assert_int_equal(solve_and_check(solver, &s, b, x).outcome, GSP_STAGNATED);
+        if (!jacobi) assert_int_equal(solve_and_check(solver, &s, b, x).outcome, GSP_OUTCOME_STAGNATED);
         OK(gsp_solver_set_limits(solver, 0, 0));
         result = solve_and_check(solver, &s, b, zeros);
-        assert_true(result.outcome == GSP_CONVERGED && result.residual == usual.residual);
+        assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.residual == usual.residual);
         gsp_solver_destroy(solver);
         gsp_matrix_destroy(matrix);
     }
@@ -326,7 +326,7 @@ static void wrong_arguments_are_named(void **state) {
     gsp_solve_result result;
     FAILS(gsp_solve(NULL, b, x, NULL), GSP_ERROR_ARGUMENT, "solver is NULL");
     FAILS(gsp_solve(solver, b, b, &result), GSP_ERROR_ARGUMENT, "b and x overlap");
-    assert_int_equal(result.outcome, GSP_FAILED);
+    assert_int_equal(result.outcome, GSP_OUTCOME_FAILED);
     FAILS(gsp_solve(solver, to_device(random_vector(4), 4, GSP_FLOAT), x, NULL), GSP_ERROR_ARGUMENT, "b is float");
     FAILS(gsp_solve(solver, b, to_device(random_vector(3), 3, GSP_DOUBLE), NULL), GSP_ERROR_ARGUMENT, "x is 3 x 1");
     OK(gsp_matrix_edit_begin(matrix, &values));
@@ -339,8 +339,22 @@ static void wrong_arguments_are_named(void **state) {
     gsp_matrix_destroy(other);
 }
 
+static void a_packed_copy_of_borrowed_values_is_never_stale_in_a_solve(void **state) {
+    sample s = grid_system(GSP_DOUBLE, 2, 7, 6, 5, 0);
+    gsp_matrix *matrix = make_matrix(&s, (variant){.on_device = true, .wrap = true});
+    gsp_matrix_arrays arrays;
+    OK(gsp_matrix_get_arrays(matrix, &arrays));
+    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+    vary_system(&s);
+    OK(gsp_dense_copy(context, values_view(&s, GSP_HOST), arrays.values));
+    gsp_solver_options jacobi = {.preconditioner.kind = GSP_PRECONDITIONER_JACOBI};
+    assert_int_equal(solve_once(matrix, &s, jacobi, random_vector(s.rows)).outcome, GSP_OUTCOME_CONVERGED);
+    gsp_matrix_destroy(matrix);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_packed_copy_of_borrowed_values_is_never_stale_in_a_solve),
         cmocka_unit_test(every_method_with_every_preconditioner),
         cmocka_unit_test(iterates_are_those_of_the_textbook),
         cmocka_unit_test(so_are_those_of_kept_thin_and_untidy_systems),

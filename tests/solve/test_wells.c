@@ -116,10 +116,11 @@ static void the_bordered_system_is_solved_as_wells_come_and_go(void **state) {
         sample s = grid_system(GSP_DOUBLE, 3, 8, 8, 8, SYSTEM_TRIANGLES);
         gsp_matrix *matrix = upload(&s);
         gsp_solver *solver;
-        gsp_solver_options o = {.method = n % 2 ? GSP_GMRES : GSP_BICGSTAB,
-                                .tolerance = 1e-10,
-                                .max_iterations = n < 2 ? 30 : 0,
-                                .preconditioner = {.kind = n < 2 ? GSP_PRECONDITION_ILU0 : GSP_PRECONDITION_JACOBI}};
+        gsp_solver_options o = {
+            .method = n % 2 ? GSP_GMRES : GSP_BICGSTAB,
+            .tolerance = 1e-10,
+            .max_iterations = n < 2 ? 30 : 0,
+            .preconditioner = {.kind = n < 2 ? GSP_PRECONDITIONER_ILU0 : GSP_PRECONDITIONER_JACOBI}};
         OK(gsp_solver_create(matrix, &o, &solver));
         for (int count = 2; count <= MOST_WELLS; count += 4) {
             well_set *w = random_wells(GSP_DOUBLE, 512, 3, count);
@@ -143,7 +144,7 @@ static void the_bordered_system_is_solved_as_wells_come_and_go(void **state) {
         }
         OK(gsp_solver_set_wells(solver, NULL));
         assert_int_equal(solve_and_check(solver, &s, random_vector(s.rows), NEW(double, s.rows)).outcome,
-                         GSP_CONVERGED);
+                         GSP_OUTCOME_CONVERGED);
         gsp_solver_destroy(solver);
         gsp_matrix_destroy(matrix);
     }

@@ -42,9 +42,7 @@ static int begin_test(void **state) {
     return gsp_context_create(device_name, &context) != GSP_OK;
 }
 
-static int end_test(void **state) {
-    (void)state;
-    gsp_context_destroy(context);
+void release_leftovers(void) {
     while (leftovers) {
         leftover *done = leftovers;
         leftovers = done->next;
@@ -52,6 +50,12 @@ static int end_test(void **state) {
         free(done->memory);
         free(done);
     }
+}
+
+static int end_test(void **state) {
+    (void)state;
+    gsp_context_destroy(context);
+    release_leftovers();
     return 0;
 }
 

@@ -44,6 +44,9 @@ void check_close(const double *actual, const double *expected, int64_t count, do
 void *scratch(int64_t count, size_t element_bytes);
 #define NEW(type, count) ((type *)scratch(count, sizeof(type)))
 
+/* Frees at once all that would last until the test ends. */
+void release_leftovers(void);
+
 /* A file in a folder that is removed when the program ends. */
 const char *scratch_path(const char *name);
 

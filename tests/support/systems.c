@@ -210,13 +210,13 @@ gsp_solve_result solve_and_check(gsp_solver *solver, const sample *s, const doub
     gsp_dense device_b = to_device(b, s->rows, s->type), device_x = to_device(x, s->rows, s->type);
     OK(gsp_solver_get_info(solver, &info));
     gsp_status status = gsp_solve(solver, device_b, device_x, &result);
-    if (result.outcome <= GSP_CONVERGED)
+    if (result.outcome <= GSP_OUTCOME_CONVERGED)
         OK(status);
     else
         FAILS(status, GSP_ERROR_NOT_CONVERGED, "");
     memcpy(x, from_view(device_x), sizeof *x * (size_t)s->rows);
     assert_in_range(result.iterations, 0, info.max_iterations);
-    if (result.outcome == GSP_CONVERGED) assert_true(result.residual <= info.tolerance);
+    if (result.outcome == GSP_OUTCOME_CONVERGED) assert_true(result.residual <= info.tolerance);
     double residual = relative_residual(s, from_view(device_b), x);
     if (isfinite(result.residual)) CLOSE(&result.residual, &residual, 1, residual / 20 + 100 * EPSILON(s->type));
     return result;

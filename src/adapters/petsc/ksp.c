@@ -76,6 +76,8 @@ static PetscErrorCode find_system(KSP ksp) {
     PetscCall(KSPGetOperators(ksp, &matrix, &to_factor));
     PetscCall(MatGetNullSpace(matrix, &null_space));
     PetscCheck(!ksp->transpose_solve, comm, PETSC_ERR_SUP, "-ksp_type gpusparse has no transposed solve");
+    PetscCheck(ksp->converged == KSPConvergedDefault || ksp->converged == KSPConvergedSkip, comm, PETSC_ERR_SUP,
+               "-ksp_type gpusparse takes no convergence test of the caller's");
     PetscCall(gsp_petsc_mirror_get(matrix, &s->mirror));
     PetscCall(MatGetNullSpace(s->mirror->source, &of_source));
     PetscCheck(!null_space && !of_source, comm, PETSC_ERR_SUP, "-ksp_type gpusparse cannot remove a null space");
@@ -117,8 +119,8 @@ static PetscErrorCode prepare_solver(KSP ksp) {
         s->keeps_factors |= reuse;
         PetscCall(create_solver(ksp, pc));
         pc->options_changed = false;
-    } else if (s->factored.values != now.values && !reuse) {
-        PetscCall(gsp_petsc_check(gsp_solver_refresh(s->solver)));
+    } else if ((s->factored.values != now.values || s->factored.own_values != now.own_values) && !reuse) {
+        PetscCall(gsp_petsc_check(gsp_solver_discard_factors(s->solver)));
         s->factored = now;
     }
     PetscFunctionReturn(0);
@@ -126,13 +128,13 @@ static PetscErrorCode prepare_solver(KSP ksp) {
 
 static KSPConvergedReason reason_for(const gsp_solve_result *result, bool is_absolute) {
     switch (result->outcome) {
-    case GSP_CONVERGED:
+    case GSP_OUTCOME_CONVERGED:
         return is_absolute ? KSP_CONVERGED_ATOL : KSP_CONVERGED_RTOL;
-    case GSP_ITERATION_LIMIT:
+    case GSP_OUTCOME_ITERATION_LIMIT:
         return KSP_DIVERGED_ITS;
-    case GSP_NOT_FINITE:
+    case GSP_OUTCOME_NOT_FINITE:
         return KSP_DIVERGED_NANORINF;
-    case GSP_SINGULAR_BLOCK:
+    case GSP_OUTCOME_SINGULAR_BLOCK:
         return KSP_DIVERGED_PC_FAILED;
     default:
         return KSP_DIVERGED_BREAKDOWN;

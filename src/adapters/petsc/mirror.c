@@ -66,7 +66,18 @@ static PetscErrorCode update(gsp_petsc_mirror *m, const gsp_petsc_split *split) 
     PetscFunctionReturn(0);
 }
 
-/* Every call that changes a matrix is collective and raises a state, so all ranks take the same path. */
+/* One rank can change the values of its parts without the others, so nothing here is collective. */
+static PetscErrorCode follow_parts(gsp_petsc_mirror *m, const gsp_petsc_split *split) {
+    PetscFunctionBegin;
+    PetscCall(gsp_petsc_check(gsp_petsc_part_update(&m->interior, &split->interior)));
+    PetscCall(gsp_petsc_check(gsp_petsc_part_update(&m->boundary, &split->boundary)));
+    m->updates++;
+    m->revision.own_values++;
+    PetscCall(gsp_petsc_get_states(m->source, &m->states));
+    PetscFunctionReturn(0);
+}
+
+/* A call that raises the whole matrix's state is collective, so all ranks take the same path after it. */
 static PetscErrorCode follow_source(gsp_petsc_mirror *m) {
     gsp_petsc_states states;
     PetscObjectState nonzero_state;
@@ -83,6 +94,7 @@ static PetscErrorCode follow_source(gsp_petsc_mirror *m) {
     bool fits = m->revision.pattern && nonzero_state == m->nonzero_state &&
                 gsp_petsc_part_fits(&m->interior, &split.interior) &&
                 gsp_petsc_part_fits(&m->boundary, &split.boundary);
+    if (fits && states.of[0] == m->states.of[0]) PetscFunctionReturn(follow_parts(m, &split));
     PetscCall(gsp_petsc_any(m->comm, !fits, &new_pattern));
     PetscCall((new_pattern ? analyse : update)(m, &split));
     m->nonzero_state = nonzero_state;
@@ -92,11 +104,34 @@ static PetscErrorCode follow_source(gsp_petsc_mirror *m) {
     PetscFunctionReturn(0);
 }
 
+static const char retrieval[] = "MatRetrieveValues_C", petscs_retrieval[] = "gpusparse_retrieve_values";
+
+static PetscErrorCode retrieve_values(Mat source) {
+    PetscErrorCode (*retrieve)(Mat);
+    PetscFunctionBegin;
+    PetscCall(PetscObjectQueryFunction((PetscObject)source, petscs_retrieval, &retrieve));
+    PetscCall(retrieve(source));
+    PetscCall(PetscObjectStateIncrease((PetscObject)source));
+    PetscFunctionReturn(0);
+}
+
+/* MatRetrieveValues alone changes a matrix without raising its state. */
+static PetscErrorCode watch_retrievals(Mat source) {
+    PetscErrorCode (*retrieve)(Mat);
+    PetscFunctionBegin;
+    PetscCall(PetscObjectQueryFunction((PetscObject)source, retrieval, &retrieve));
+    if (!retrieve || retrieve == retrieve_values) PetscFunctionReturn(0);
+    PetscCall(PetscObjectComposeFunction((PetscObject)source, petscs_retrieval, retrieve));
+    PetscCall(PetscObjectComposeFunction((PetscObject)source, retrieval, retrieve_values));
+    PetscFunctionReturn(0);
+}
+
 static PetscErrorCode fill(gsp_petsc_mirror *m, const char *device) {
     gsp_petsc_split split;
     PetscFunctionBegin;
     PetscCall(gsp_petsc_split_matrix(m->source, &split)); /* bad input is refused before a device is opened */
     PetscCall(gsp_petsc_open_device(m->source, device, &m->device));
+    PetscCall(watch_retrievals(m->source));
     PetscCall(follow_source(m));
     PetscFunctionReturn(0);
 }

@@ -9,6 +9,7 @@
 typedef struct gsp_petsc_revision {
     PetscObjectId pattern; /* unique among all analyses of all mirrors */
     int64_t values;
+    int64_t own_values; /* counts the changes that other ranks may not share */
 } gsp_petsc_revision;
 
 typedef struct gsp_petsc_mirror {

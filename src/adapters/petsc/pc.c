@@ -14,7 +14,7 @@ static PetscErrorCode reset(PC pc) {
     return 0;
 }
 
-static PetscErrorCode factor(PC pc, const gsp_petsc_mirror *m) {
+static PetscErrorCode factor(PC pc, const gsp_petsc_mirror *m, MPI_Comm comm) {
     gsp_petsc_pc *p = pc->data;
     gsp_status status = GSP_OK;
     bool singular = false;
@@ -26,10 +26,10 @@ static PetscErrorCode factor(PC pc, const gsp_petsc_mirror *m) {
         status = gsp_preconditioner_create(m->interior.matrix, &options, &p->preconditioner);
     }
     if (status == GSP_OK) status = gsp_preconditioner_refresh(p->preconditioner);
-    PetscCall(gsp_petsc_agree(m->comm, status == GSP_ERROR_SINGULAR ? GSP_OK : status));
-    if (pc->erroriffailure) PetscCall(gsp_petsc_agree(m->comm, status));
+    PetscCall(gsp_petsc_agree(comm, status == GSP_ERROR_SINGULAR ? GSP_OK : status));
+    if (pc->erroriffailure) PetscCall(gsp_petsc_agree(comm, status));
     if (status != GSP_OK) PetscCall(PetscInfo(pc, "In this rank's rows, %s\n", gsp_last_error()));
-    PetscCall(gsp_petsc_any(m->comm, status != GSP_OK, &singular));
+    PetscCall(gsp_petsc_any(comm, status != GSP_OK, &singular));
     pc->failedreason = singular ? PC_FACTOR_NUMERIC_ZEROPIVOT : PC_NOERROR;
     p->factored = m->revision;
     PetscFunctionReturn(0);
@@ -45,7 +45,9 @@ static PetscErrorCode prepare(PC pc, gsp_petsc_mirror **mirror) {
     gsp_petsc_revision now = (*mirror)->revision;
     bool reuse = pc->reusepreconditioner && pc->failedreason == PC_NOERROR;
     if (p->factored.pattern != now.pattern || (p->factored.values != now.values && !reuse))
-        PetscCall(factor(pc, *mirror));
+        PetscCall(factor(pc, *mirror, (*mirror)->comm));
+    else if (p->factored.own_values != now.own_values && !reuse)
+        PetscCall(factor(pc, *mirror, PETSC_COMM_SELF));
     PetscFunctionReturn(0);
 }
 
@@ -74,12 +76,12 @@ static PetscErrorCode apply(PC pc, Vec r, Vec z) {
 
 static PetscErrorCode set_from_options(PC pc, gsp_petsc_option_items PetscOptionsObject) {
     gsp_preconditioner_options options = ((const gsp_petsc_pc *)pc->data)->options;
-    const char *kinds[GSP_PRECONDITION_FSAI + 1];
-    PetscInt count = PETSC_STATIC_ARRAY_LENGTH(kinds), kind = options.kind;
+    const char *kinds[32];
+    PetscInt count = 0, kind = options.kind;
     PetscBool narrow = options.float_factors ? PETSC_TRUE : PETSC_FALSE;
     PetscFunctionBegin;
-    for (PetscInt k = 0; k < count; k++)
-        kinds[k] = gsp_preconditioner_name((gsp_preconditioner_kind)k);
+    while (strcmp(kinds[count] = gsp_preconditioner_name((gsp_preconditioner_kind)count), "unknown") != 0)
+        count++;
     PetscOptionsHeadBegin(PetscOptionsObject, "gpusparse options");
     PetscCall(PetscOptionsEList("-pc_gpusparse_kind", "The preconditioner on each rank", NULL, kinds, count,
                                 kinds[kind >= 0 && kind < count ? kind : 0], &kind, NULL));

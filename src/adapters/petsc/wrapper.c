@@ -9,10 +9,25 @@ static PetscErrorCode transposed_product(void *mirror, gsp_dense x, gsp_dense y)
     return gsp_petsc_multiply(mirror, GSP_TRANSPOSE, x, y);
 }
 
+/* A KSP would not remove one that only the source has. */
+static PetscErrorCode check_null_spaces(Mat wrapper, Mat source) {
+    MatNullSpace own[2], sources[2];
+    PetscFunctionBegin;
+    PetscCall(MatGetNullSpace(wrapper, &own[0]));
+    PetscCall(MatGetTransposeNullSpace(wrapper, &own[1]));
+    PetscCall(MatGetNullSpace(source, &sources[0]));
+    PetscCall(MatGetTransposeNullSpace(source, &sources[1]));
+    PetscCheck((own[0] || !sources[0]) && (own[1] || !sources[1]), PetscObjectComm((PetscObject)wrapper),
+               PETSC_ERR_ARG_WRONGSTATE,
+               "gpusparse: the source got a null space after it was wrapped: set it on the wrapper too");
+    PetscFunctionReturn(0);
+}
+
 static PetscErrorCode run_product(Mat wrapper, gsp_petsc_operation *product, Vec x, Vec y) {
     gsp_petsc_mirror *mirror;
     PetscFunctionBegin;
     PetscCall(gsp_petsc_mirror_get(wrapper, &mirror));
+    PetscCall(check_null_spaces(wrapper, mirror->source));
     PetscCall(gsp_petsc_run(&mirror->device, product, mirror, x, y, false));
     PetscFunctionReturn(0);
 }
@@ -77,7 +92,7 @@ PetscErrorCode gsp_petsc_get_info(Mat wrapper, gsp_petsc_info *info) {
                              .rows = (int64_t)m->interior.source.block_rows * m->interior.source.block_size,
                              .received = m->halo.ghosts.rows,
                              .sent = m->halo.sent,
-                             .neighbours = m->halo.neighbours,
+                             .neighbors = m->halo.neighbours,
                              .analyses = m->analyses,
                              .updates = m->updates};
     PetscFunctionReturn(0);

@@ -9,7 +9,7 @@
 
 /* From the best down; a processor that has one level has those after it. */
 static const gsp_cpu_level levels[] = {
-#ifdef __x86_64__
+#ifdef GSP_WITH_X86_KERNELS
     {"avx512", gsp_cpu_kernels_avx512, gsp_cpu_solve_avx512, &gsp_cpu_patterns_avx512},
     {"avx2", gsp_cpu_kernels_avx2, gsp_cpu_solve_avx2, &gsp_cpu_patterns_avx2},
 #else
@@ -20,7 +20,7 @@ static const gsp_cpu_level levels[] = {
 };
 
 static const gsp_cpu_level *best_level(void) {
-#ifdef __x86_64__
+#ifdef GSP_WITH_X86_KERNELS
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
         bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
                     __builtin_cpu_supports("avx512dq");
@@ -131,10 +131,13 @@ static gsp_status multiply_dense(gsp_context *context, const gsp_strided *a, con
     bool by_column = a->row_stride == 1 && a->col_stride >= a->rows;
     int order = by_column ? CblasColMajor : CblasRowMajor, rows = (int)a->rows, cols = (int)a->cols;
     int ld = (int)(by_column ? a->col_stride : a->row_stride);
-    if (p->type == GSP_DOUBLE)
+    switch (p->type) {
+    case GSP_DOUBLE:
         cblas_dgemv(order, CblasNoTrans, rows, cols, p->alpha, a->data, ld, p->x, 1, p->beta, p->y, 1);
-    else
+        break;
+    case GSP_FLOAT:
         cblas_sgemv(order, CblasNoTrans, rows, cols, (float)p->alpha, a->data, ld, p->x, 1, (float)p->beta, p->y, 1);
+    }
     return GSP_OK;
 }
 
@@ -165,12 +168,15 @@ static void multiply_sparse(gsp_context *context, gsp_item item, gsp_type type, 
 static gsp_status gemm(gsp_context *context, const gsp_gemm *g) {
     (void)context;
     int op_a = g->transpose_a ? CblasTrans : CblasNoTrans, op_b = g->transpose_b ? CblasTrans : CblasNoTrans;
-    if (g->type == GSP_DOUBLE)
+    switch (g->type) {
+    case GSP_DOUBLE:
         cblas_dgemm(CblasColMajor, op_a, op_b, g->m, g->n, g->k, g->alpha, g->a, g->lda, g->b, g->ldb, g->beta, g->c,
                     g->ldc);
-    else
+        break;
+    case GSP_FLOAT:
         cblas_sgemm(CblasColMajor, op_a, op_b, g->m, g->n, g->k, (float)g->alpha, g->a, g->lda, g->b, g->ldb,
                     (float)g->beta, g->c, g->ldc);
+    }
     return GSP_OK;
 }
 
@@ -190,7 +196,6 @@ static gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
 
 const gsp_backend *gsp_cpu_backend(void) {
     static const gsp_backend backend = {
-        .name = "cpu",
         .count_devices = count_devices,
         .describe_device = describe_device,
         .open = open_context,

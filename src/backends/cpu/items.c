@@ -13,7 +13,7 @@
 #include "common/each_type.h"
 
 static void run_range(gsp_item item, gsp_type type, const void *args, int64_t begin, int64_t end) {
-#define RUNNER(tag, scalar) [tag] = run_value_items_##scalar,
+#define RUNNER(tag, scalar, LIMIT) [tag] = run_value_items_##scalar,
     static void (*const run_value_items[])(gsp_item, const void *, int64_t, int64_t) = {GSP_TYPES(RUNNER)};
     switch (item) {
         GSP_INDEX_ITEMS(CALL_INDEX_ITEM)

@@ -1,4 +1,4 @@
-/* Sharing work among OpenMP threads. No result depends on how many there are. */
+/* Sharing work among OpenMP threads.  */
 #ifndef GSP_BACKENDS_CPU_THREADS_H
 #define GSP_BACKENDS_CPU_THREADS_H
 

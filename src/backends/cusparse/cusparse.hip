@@ -160,8 +160,8 @@ gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void **plan,
     GSP_TRY(open_session(context));
     GSP_TRY(check_vendor(context, cusparseSetStream(state_of(context).vendor->handle, stream_of(context)),
                          "setting the stream"));
-    return product->type == GSP_DOUBLE ? multiply_as<double>(context, *matrix, plan, *product)
-                                       : multiply_as<float>(context, *matrix, plan, *product);
+    return with_type(product->type,
+                     [&](auto zero) { return multiply_as<decltype(zero)>(context, *matrix, plan, *product); });
 }
 
 gsp_status check_blas(const gsp_context *context, cublasStatus_t status) {
@@ -190,7 +190,7 @@ gsp_status gemm(gsp_context *context, const gsp_gemm *g) {
         blas = made;
     }
     GSP_TRY(check_blas(context, cublasSetStream(blas, stream_of(context))));
-    return check_blas(context, g->type == GSP_DOUBLE ? gemm_as<double>(blas, *g) : gemm_as<float>(blas, *g));
+    return check_blas(context, with_type(g->type, [&](auto zero) { return gemm_as<decltype(zero)>(blas, *g); }));
 }
 
 } // namespace

@@ -64,7 +64,7 @@ gsp_status sweep(gsp_context *context, const gsp_schedule *schedule, const gsp_s
 
 gsp_backend make_table() {
     gsp_backend table = {};
-    table.name = GSP_GPU_NAME;
+
     table.has_own_memory = true;
     table.vendor = vendor();
     table.count_devices = count_devices;

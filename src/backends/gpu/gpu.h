@@ -73,6 +73,7 @@ bool is_capturing(gsp_context *context);
 struct location {
     enum {
         pageable,
+        pinned, /* kernels would need another address for it */
         host_and_device,
         device
     } kind;

@@ -49,7 +49,8 @@ location locate(const void *data) {
         return {location::pageable, 0};
     }
     if (is_device_only(attributes)) return {location::device, attributes.device};
-    return {attributes.devicePointer == data ? location::host_and_device : location::pageable, 0};
+    if (attributes.devicePointer == data) return {location::host_and_device, 0};
+    return {attributes.devicePointer ? location::pinned : location::pageable, 0};
 }
 
 gsp_status allocate(gsp_context *context, gsp_memory memory, size_t bytes, void **data) {
@@ -83,7 +84,9 @@ gsp_status check_pointer(gsp_context *context, const void *data, gsp_memory memo
         GSP_REQUIRE(context, at.kind != location::device, "%s is in device memory, but is given as GSP_HOST", name);
         return GSP_OK;
     }
-    GSP_REQUIRE(context, at.kind != location::pageable || state_of(context).reads_pageable_memory,
+    GSP_REQUIRE(context,
+                (at.kind != location::pageable && at.kind != location::pinned) ||
+                    state_of(context).reads_pageable_memory,
                 "%s is in host memory, but is given as GSP_DEVICE", name);
     GSP_REQUIRE(context, at.kind != location::device || at.owner == context->info.index,
                 "%s is on device %d, but the context is on device %d", name, at.owner, context->info.index);

@@ -31,10 +31,12 @@ gsp_status send_through_stages(gsp_context *context, stream_t stream, const gsp_
     return GSP_OK;
 }
 
+bool needs_stages(gsp_context *context, const gsp_transfer &t) {
+    return t.runs == 1 && t.bytes >= STAGE_BYTES && locate(t.from).kind == location::pageable &&
+           locate(t.to).kind == location::device && !is_capturing(context);
+}
+
 gsp_status copy_on(gsp_context *context, stream_t stream, const gsp_transfer &t) {
-    if (t.runs == 1 && t.bytes >= STAGE_BYTES && locate(t.from).kind == location::pageable &&
-        locate(t.to).kind == location::device && !is_capturing(context))
-        return send_through_stages(context, stream, t);
     if (t.runs > 1 && t.to_pitch <= INT32_MAX && t.from_pitch <= INT32_MAX) /* the runtimes' largest pitch */
         return check(
             context,
@@ -53,6 +55,8 @@ gsp_status copy_on(gsp_context *context, stream_t stream, const gsp_transfer &t)
 
 gsp_status copy(gsp_context *context, const gsp_transfer *transfer) {
     on_device device(context);
+    /* HIP's events keep the address of their stream, so the stages' are only ever on one that lives as long. */
+    if (needs_stages(context, *transfer)) return copy_beside(context, transfer, true);
     return copy_on(context, stream_of(context), *transfer);
 }
 
@@ -62,7 +66,8 @@ gsp_status copy_beside(gsp_context *context, const gsp_transfer *transfer, bool 
     if (!state.beside)
         GSP_TRY(check(context, GPU(StreamCreateWithFlags)(&state.beside, GPU(StreamNonBlocking)), "making a stream"));
     if (is_first) GSP_TRY(order_streams(context, stream_of(context), state.beside));
-    gsp_status status = copy_on(context, state.beside, *transfer);
+    gsp_status status =
+        (needs_stages(context, *transfer) ? send_through_stages : copy_on)(context, state.beside, *transfer);
     GSP_TRY(order_streams(context, state.beside, stream_of(context)));
     return status;
 }

@@ -61,7 +61,8 @@ gsp_status open_session(gsp_context *context) {
 
 bool accepts(const gsp_stored *m) {
     int64_t size = m->blocks.size;
-    if (size == 1) return true;
+    /* csrmv counts its threads, at least two a row, and steps past a row's end in 32 bits. */
+    if (size == 1) return m->rows.rows <= 1 << 30 && m->rows.count <= INT32_MAX - 64;
     /* bsrmv forms some value offsets in 32 bits, and may take a group of threads per block row, 2^32 at most in all. */
     int64_t threads_per_row = size > 16 ? 1024 : 256;
     return m->rows.count * size * size <= INT32_MAX && m->rows.rows * threads_per_row <= UINT32_MAX;
@@ -104,8 +105,7 @@ gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void ** /*pl
     GSP_TRY(open_session(context));
     GSP_TRY(check_vendor(context, rocsparse_set_stream(state_of(context).vendor->handle, stream_of(context)),
                          "setting the stream"));
-    return product->type == GSP_DOUBLE ? multiply_as<double>(context, *matrix, *product)
-                                       : multiply_as<float>(context, *matrix, *product);
+    return with_type(product->type, [&](auto zero) { return multiply_as<decltype(zero)>(context, *matrix, *product); });
 }
 
 } // namespace

@@ -87,7 +87,7 @@ contains
         call ok(gsp_solver_create_matrix_free(context, GSP_DOUBLE, 3_i8, options, solver))
         call ok(gsp_solve(solver, gsp_vector_view(b), gsp_vector_view(x), result))
         call expect_values(x, [1, 2, 3], 'the solution')
-        call expect(result%outcome == GSP_CONVERGED .and. result%iterations == 3, 'the result')
+        call expect(result%outcome == GSP_OUTCOME_CONVERGED .and. result%iterations == 3, 'the result')
         call expect(seen%iteration == 3 .and. seen%residual < 1e-12_dp, 'the monitor')
         call expect(seen%products >= 3 .and. seen%sums >= 3, 'the operator and the sum')
 

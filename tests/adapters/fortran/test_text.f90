@@ -23,9 +23,9 @@ contains
         call expect_text(gsp_status_name(GSP_ERROR_MEMORY), 'out of memory')
         call expect_text(gsp_path_name(GSP_PATH_PACKED), 'packed')
         call expect_text(gsp_format_name(GSP_FORMAT_BSR), 'bsr')
-        call expect_text(gsp_preconditioner_name(GSP_PRECONDITION_DILU), 'dilu')
+        call expect_text(gsp_preconditioner_name(GSP_PRECONDITIONER_DILU), 'dilu')
         call expect_text(gsp_method_name(GSP_GMRES), 'gmres')
-        call expect_text(gsp_outcome_name(GSP_CONVERGED), 'converged')
+        call expect_text(gsp_outcome_name(GSP_OUTCOME_CONVERGED), 'converged')
         call expect(index(gsp_build_options(), 'hip=') > 0, 'build options')
     end subroutine
 

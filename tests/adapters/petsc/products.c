@@ -50,6 +50,19 @@ static void follows_values_and_patterns(void **state) {
     }
 }
 
+static void follows_changes_that_raise_no_state_of_the_whole(void **state) {
+    Mat grid = make_grid((layout){MATMPIAIJ, 1, true}), wrapper = wrap(grid), interior;
+    OK(MatSetOption(grid, MAT_NEW_NONZERO_LOCATIONS, PETSC_FALSE));
+    OK(MatStoreValues(grid));
+    OK(MatGetDiagonalBlock(grid, &interior));
+    OK(rank == 0 ? MatScale(interior, 3) : 0);
+    expect_same_products(wrapper, grid);
+    OK(MatRetrieveValues(grid));
+    expect_same_products(wrapper, grid);
+    OK(MatDestroy(&wrapper));
+    OK(MatDestroy(&grid));
+}
+
 /* With two columns, some ranks have none, and one entry of x goes to several ranks. */
 static void multiplies_rectangles(void **state) {
     Mat tall;
@@ -88,7 +101,7 @@ static void reports_device_and_halo(void **state) {
     int devices, neighbours = (rank > 0) + (rank < ranks - 1);
     EXPECT(gsp_device_count(device, &devices) == GSP_OK);
     EXPECT(strcmp(info.device.backend, device) == 0 && info.device.index == rank % devices);
-    EXPECT(info.rows == 3 * CELLS / ranks && info.neighbours == neighbours);
+    EXPECT(info.rows == 3 * CELLS / ranks && info.neighbors == neighbours);
     EXPECT(info.received == 3 * WIDTH * neighbours && info.sent == info.received);
     OK(MatDestroy(&wrapper));
     OK(MatDestroy(&grid));
@@ -115,6 +128,11 @@ static void refuses_bad_input(void **state) {
     REFUSED(MatMult(wrapper, x, y), "not assembled");
     fill_grid(grid, 1, 1);
     expect_same_products(wrapper, grid);
+    MatNullSpace late;
+    OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, NULL, &late));
+    OK(MatSetNullSpace(grid, late));
+    OK(MatNullSpaceDestroy(&late));
+    REFUSED(MatMult(wrapper, x, y), "null space after it was wrapped");
     OK(VecDestroy(&x));
     OK(VecDestroy(&y));
     OK(MatDestroy(&wrapper));
@@ -123,9 +141,11 @@ static void refuses_bad_input(void **state) {
 }
 
 int test_products(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(follows_values_and_patterns),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(follows_changes_that_raise_no_state_of_the_whole),
+                                       cmocka_unit_test(follows_values_and_patterns),
                                        cmocka_unit_test(multiplies_rectangles),
                                        cmocka_unit_test(keeps_its_source_and_its_null_space),
-                                       cmocka_unit_test(reports_device_and_halo), cmocka_unit_test(refuses_bad_input)};
+                                       cmocka_unit_test(reports_device_and_halo),
+                                       cmocka_unit_test(refuses_bad_input)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,7 +27,7 @@ static problem make_problem(layout how, KSPType type, KSPType reference_type) {
     p.ours = make_ksp(type, p.wrapper, p.grid);
     p.reference = make_ksp(reference_type, p.grid, p.grid);
     OK(KSPGetPC(p.ours, &p.pc));
-    OK(gsp_petsc_set_preconditioner(p.pc, &(gsp_preconditioner_options){.kind = GSP_PRECONDITION_ILU0}));
+    OK(gsp_petsc_set_preconditioner(p.pc, &(gsp_preconditioner_options){.kind = GSP_PRECONDITIONER_ILU0}));
     OK(MatCreateVecs(p.grid, &p.x, &p.b));
     OK(VecDuplicate(p.x, &p.expected));
     OK(VecSetRandom(p.b, NULL));
@@ -204,6 +204,10 @@ static void refuses_what_it_cannot_do(void **state) {
     problem p = make_usual_problem(KSPGPUSPARSE);
     OK(gsp_petsc_set_method(p.ours, GSP_GMRES, -1));
     expect_refusal(&p, "restart is -1");
+
+    p = make_usual_problem(KSPGPUSPARSE);
+    OK(KSPSetConvergenceTest(p.ours, KSPLSQRConvergedDefault, NULL, NULL));
+    expect_refusal(&p, "no convergence test");
 
     p = make_usual_problem(KSPGPUSPARSE);
     OK(PCSetType(p.pc, PCJACOBI));

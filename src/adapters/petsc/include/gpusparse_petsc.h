@@ -23,7 +23,8 @@ GSP_API PetscErrorCode gsp_petsc_register(void);
 
 /* Makes a shell matrix whose products run on a device, for KSPSetOperators(ksp, wrapper, source). It keeps `source`
  * alive and follows it: new values are sent at the next use, and only a new pattern is analysed anew. Change `source`,
- * never the wrapper, and free the wrapper with MatDestroy. It takes the null spaces that `source` has now.
+ * never the wrapper, and free the wrapper with MatDestroy. It takes the null spaces that `source` has now; a
+ * product fails if a later one is not set on both.
  *
  * `device` is as for gsp_context_create, except that where it has no number the ranks of a node take its GPUs in turn.
  * NULL means the option -gpusparse_device, or else "auto". */
@@ -42,7 +43,7 @@ typedef struct gsp_petsc_info {
     bool device_vectors; /* PETSc's vectors are used where they are, on the GPU */
     int64_t rows;
     int64_t received, sent;    /* entries of x in one product */
-    int64_t neighbours;        /* the ranks that it receives from */
+    int64_t neighbors;         /* the ranks that it receives from */
     int64_t analyses, updates; /* how often the pattern was taken from PETSc, and how often only the values */
     uint64_t reserved[4];
 } gsp_petsc_info;

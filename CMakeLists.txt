@@ -34,6 +34,14 @@ add_compile_options(-Wall -Wextra -Wshadow
                     $<$<BOOL:${GSP_WARNINGS_AS_ERRORS}>:-Werror>)
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
 
+option(GSP_COVERAGE "Count the lines of src/ that run; see tests/coverage" OFF)
+mark_as_advanced(GSP_COVERAGE)
+if(GSP_COVERAGE)
+  set(gsp_coverage --coverage -fprofile-filter-files=^${PROJECT_SOURCE_DIR}/src/)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:${gsp_coverage}>")
+  add_link_options(--coverage)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/library.cmake)
 

@@ -27,7 +27,7 @@ function(gsp_compile_for_gpu backend source list_name)
   add_custom_command(
     OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d COMMENT "Building ${backend} object ${name}" VERBATIM
     COMMAND ${gsp_${backend}_command} -std=c++17 -O3 -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src
-            -I${PROJECT_SOURCE_DIR}/kernels ${ARGN} -MD -MF ${object}.d -c ${source} -o ${object})
+            -I${PROJECT_SOURCE_DIR}/kernels ${gsp_coverage} ${ARGN} -MD -MF ${object}.d -c ${source} -o ${object})
   set(${list_name} ${${list_name}} ${object} PARENT_SCOPE)
 endfunction()
 

@@ -68,7 +68,7 @@ build() {
 # build_with_clang FOLDER FLAGS TARGET...: instrumented, with the portable kernels only.
 build_with_clang() {
   install_dependencies clang libclang-rt-dev libomp-dev libcmocka-dev llvm
-  CC=clang configure "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS="$2" -DCMAKE_C_FLAGS_DEBUG='-O1 -gline-tables-only' \
+  CC=clang configure "$1" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS="$2" -DCMAKE_C_FLAGS_DEBUG='-O1 -g1 -DGSP_INSTRUMENTED' \
     -DGSP_BUILD_TESTS=ON -DGSP_{X86_KERNELS,HIP,CUDA,FORTRAN,PETSC,INSTALL,BUILD_EXAMPLES}=OFF
   cmake --build "$root/$1" --parallel "$(nproc)" --target "${@:3}"
 }

@@ -56,8 +56,8 @@ list(TRANSFORM gsp_gpu_backends PREPEND WITH_ OUTPUT_VARIABLE built)
 target_link_options(test.core.allocations PRIVATE ${wrapped})
 target_compile_definitions(test.core.allocations PRIVATE ${built})
 add_test(NAME core.every_function COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/core/every_function)
-if(hip IN_LIST gsp_gpu_backends AND GSP_BUILD_EXAMPLES)
-  gsp_add_test(core.vendor_allocations hip ${CMAKE_CURRENT_SOURCE_DIR}/core/vendor_allocations $<TARGET_FILE:time_steps>)
+if(hip IN_LIST gsp_gpu_backends AND GSP_BUILD_PROGRAM)
+  gsp_add_test(core.vendor_allocations hip ${CMAKE_CURRENT_SOURCE_DIR}/core/vendor_allocations $<TARGET_FILE:gpusparse_program>)
 endif()
 
 # OpenBLAS holds the LAPACK that the factorisations are checked against.

@@ -11,12 +11,16 @@
 
 #if defined(__HIPCC__) || defined(__CUDACC__)
 #define GSP_INLINE static inline __host__ __device__ __attribute__((always_inline))
+#elif defined(GSP_INSTRUMENTED) /* inlined and unrolled code takes sanitizers many minutes to compile */
+#define GSP_INLINE static inline __attribute__((unused))
 #else
 #define GSP_INLINE static inline __attribute__((always_inline, unused))
 #endif
 
 /* Unrolls the next loop fully, once inlining has made its count a constant. */
-#if defined(__clang__)
+#if defined(GSP_INSTRUMENTED)
+#define GSP_UNROLL
+#elif defined(__clang__)
 #define GSP_UNROLL _Pragma("clang loop unroll(full)")
 #elif defined(__CUDA_ARCH__)
 #define GSP_UNROLL _Pragma("unroll")

@@ -34,8 +34,10 @@ struct routines<float> {
 gsp_status check_vendor(const gsp_context *context, rocsparse_status status, const char *doing) {
     if (status == rocsparse_status_success) return GSP_OK;
     (void)hipGetLastError();
-    return GSP_FAIL(context, status == rocsparse_status_memory_error ? GSP_ERROR_MEMORY : GSP_ERROR_DEVICE,
-                    "rocSPARSE: %s failed with rocsparse_status %d", doing, static_cast<int>(status));
+    if (status == rocsparse_status_memory_error)
+        return GSP_FAIL(context, GSP_ERROR_MEMORY, "rocSPARSE: %s failed: out of memory", doing);
+    return GSP_FAIL(context, GSP_ERROR_DEVICE, "rocSPARSE: %s failed with rocsparse_status %d", doing,
+                    static_cast<int>(status));
 }
 
 gsp_status start_session(gsp_context *context, vendor_session *session) {

@@ -223,9 +223,25 @@ static gsp_status apply(gsp_preconditioner *p, gsp_dense r, gsp_dense z) {
     return solve_moved(p, true, r, z);
 }
 
+static const incomplete *state_if_any(const gsp_preconditioner *p) {
+    return p && p->table == &gsp_incomplete_table ? p->state : NULL;
+}
+
 const gsp_reordering *gsp_incomplete_reordering(const gsp_preconditioner *p) {
-    const incomplete *s = p && p->table == &gsp_incomplete_table ? p->state : NULL;
+    const incomplete *s = state_if_any(p);
     return s && s->multiplies ? &s->order : NULL;
+}
+
+int64_t gsp_incomplete_scratch_bytes(const gsp_preconditioner *p) {
+    const incomplete *s = state_if_any(p);
+    if (!s || !s->lower.is_packed) return 0;
+    return (int64_t)s->own_count * s->order.block * s->order.block * (int64_t)gsp_type_bytes(s->factoring.factors.type);
+}
+
+void gsp_incomplete_borrow_scratch(gsp_preconditioner *p, void *scratch) {
+    incomplete *s = p->state;
+    gsp_pool_free(&p->pool, s->factoring.factors.own);
+    s->factoring.factors.own = s->sweep.factors.own = scratch;
 }
 
 gsp_status gsp_incomplete_refresh_system(gsp_preconditioner *p) {

@@ -15,7 +15,12 @@ typedef struct gsp_reordering {
 /* NULL unless `p` is such a factorisation, and can multiply by p->system in its order. */
 const gsp_reordering *gsp_incomplete_reordering(const gsp_preconditioner *p);
 
-/* Brings that product up to date with p->system, once `p` is factored. */
+/* Once the factors are packed, their own blocks are dead until the next factorisation. The first gives the bytes of
+ * those, or 0; the second moves them to memory that the caller uses between factorisations. */
+int64_t gsp_incomplete_scratch_bytes(const gsp_preconditioner *p);
+void gsp_incomplete_borrow_scratch(gsp_preconditioner *p, void *scratch);
+
+/* Brings the product in that order up to date with p->system, once `p` is factored. */
 gsp_status gsp_incomplete_refresh_system(gsp_preconditioner *p);
 
 /* In the factors' order: y = A x; and z = M^-1 r, with product = A z unless that is NULL. */

@@ -83,6 +83,14 @@ static gsp_status make_preconditioner(gsp_solver *s) {
     return GSP_OK;
 }
 
+/* A method's own vectors are idle during a factorisation, which therefore works in them. */
+static gsp_status allocate_vectors(gsp_solver *s, int64_t count, int64_t bytes_each) {
+    int64_t in_use = GSP_METHOD_VECTOR * bytes_each, scratch = gsp_incomplete_scratch_bytes(s->preconditioner);
+    GSP_TRY(GSP_ALLOCATE(&s->pool, gsp_max(count * bytes_each, in_use + scratch), &s->vectors));
+    if (scratch) gsp_incomplete_borrow_scratch(s->preconditioner, s->vectors + in_use);
+    return GSP_OK;
+}
+
 static gsp_status allocate_work(gsp_solver *s) {
     enum {
         STAGGER = 5 * GSP_LINE_BYTES /* keeps the vectors out of each other's cache sets, and aligned */
@@ -95,7 +103,7 @@ static gsp_status allocate_work(gsp_solver *s) {
     int64_t dots = gsp_max(GSP_PASS_DOTS, restart);
     pass->stride = gsp_divide_up(length, GSP_PASS_TILE) * GSP_PASS_TILE + STAGGER / bytes;
     s->slots = (int32_t)(2 + 2 * dots);
-    GSP_TRY(GSP_ALLOCATE(&s->pool, vectors * pass->stride * bytes, &s->vectors));
+    GSP_TRY(allocate_vectors(s, vectors, pass->stride * bytes));
     GSP_TRY(GSP_ALLOCATE(&s->pool, dots * gsp_divide_up(length, GSP_PASS_TILE), &pass->partials));
     GSP_TRY(GSP_ALLOCATE(&s->pool, s->slots, &pass->sums));
     GSP_TRY(gsp_fill_bytes(context, pass->sums, 0, s->slots * (int64_t)sizeof *pass->sums));

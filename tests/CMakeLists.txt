@@ -49,8 +49,8 @@ foreach(source ${sources})
   endforeach()
 endforeach()
 
-set(wrapped calloc posix_memalign free newlocale gzdopen hipMalloc hipHostMalloc hipHostRegister cudaMalloc cudaHostAlloc
-    cudaHostRegister)
+set(wrapped calloc posix_memalign free newlocale gzdopen hipMalloc hipHostMalloc hipHostRegister hipMemcpyAsync
+    cudaMalloc cudaHostAlloc cudaHostRegister cudaMemcpyAsync)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 list(TRANSFORM gsp_gpu_backends PREPEND WITH_ OUTPUT_VARIABLE built)
 target_link_options(test.core.allocations PRIVATE ${wrapped})

@@ -8,7 +8,8 @@
 enum {
     MOST_LIVE = 4096,
     MOST_RESTARTS = 100,
-    OUT_OF_MEMORY = 2 /* in HIP and in CUDA */
+    INVALID_VALUE = 1, /* this and the next: in HIP and in CUDA */
+    OUT_OF_MEMORY = 2
 };
 
 static struct {
@@ -16,6 +17,8 @@ static struct {
     int64_t until_failure, seen, failures, live_count;
     void *live[MOST_LIVE];
 } heap;
+
+static bool copies_fail;
 
 static bool fails(void) {
     heap.seen += heap.is_watching;
@@ -64,6 +67,10 @@ WRAPPED(int, hipHostMalloc, void **memory, size_t size, unsigned flags) {
     return fails() ? OUT_OF_MEMORY : __real_hipHostMalloc(memory, size, flags);
 }
 
+WRAPPED(int, hipMemcpyAsync, void *to, const void *from, size_t size, int kind, void *stream) {
+    return copies_fail ? INVALID_VALUE : __real_hipMemcpyAsync(to, from, size, kind, stream);
+}
+
 WRAPPED(int, hipHostRegister, void *memory, size_t size, unsigned flags) {
     return fails() ? OUT_OF_MEMORY : __real_hipHostRegister(memory, size, flags);
 }
@@ -76,6 +83,10 @@ WRAPPED(int, cudaMalloc, void **memory, size_t size) {
 
 WRAPPED(int, cudaHostAlloc, void **memory, size_t size, unsigned flags) {
     return fails() ? OUT_OF_MEMORY : __real_cudaHostAlloc(memory, size, flags);
+}
+
+WRAPPED(int, cudaMemcpyAsync, void *to, const void *from, size_t size, int kind, void *stream) {
+    return copies_fail ? INVALID_VALUE : __real_cudaMemcpyAsync(to, from, size, kind, stream);
 }
 
 WRAPPED(int, cudaHostRegister, void *memory, size_t size, unsigned flags) {
@@ -352,6 +363,23 @@ static void a_failed_update_leaves_the_old_values(void **state) {
     gsp_dense_destroy(&zeros);
 }
 
+/* Nobody knows how much of a failed copy arrived. */
+static void a_failed_copy_marks_the_matrix(void **state) {
+    if (!on_gpu()) return;
+    sample s = grid_system(GSP_DOUBLE, 2, 3, 2, 2, 0);
+    gsp_matrix *matrix = upload(&s);
+    gsp_dense values = values_view(&s, GSP_HOST), x = to_device(random_vector(s.rows), s.rows, s.type);
+    copies_fail = true;
+    gsp_status status = gsp_matrix_update(matrix, values);
+    copies_fail = false;
+    FAILS(status, GSP_ERROR_DEVICE, "a copy failed");
+    FAILS(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, gsp_host_vector(NEW(double, s.rows), s.rows)), GSP_ERROR_STATE,
+          "last update failed");
+    OK(gsp_matrix_update(matrix, values));
+    check_product(matrix, &s, GSP_NORMAL, 1, 0);
+    gsp_matrix_destroy(matrix);
+}
+
 static void ten_thousand_steps_allocate_nothing(void **state) {
     sample s = grid_system(GSP_DOUBLE, 2, 3, 2, 2, 0);
     gsp_matrix *matrix = upload(&s);
@@ -376,15 +404,11 @@ static void ten_thousand_steps_allocate_nothing(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(making_and_multiplying),
-        cmocka_unit_test(converting_and_files),
-        cmocka_unit_test(dense_work_and_batches),
-        cmocka_unit_test(extracting_and_inserting),
-        cmocka_unit_test(assembling_and_matrix_products),
-        cmocka_unit_test(solving),
-        cmocka_unit_test(wells_and_a_lone_preconditioner),
-        cmocka_unit_test(a_failed_update_leaves_the_old_values),
-        cmocka_unit_test(ten_thousand_steps_allocate_nothing),
+        cmocka_unit_test(making_and_multiplying),          cmocka_unit_test(converting_and_files),
+        cmocka_unit_test(dense_work_and_batches),          cmocka_unit_test(extracting_and_inserting),
+        cmocka_unit_test(assembling_and_matrix_products),  cmocka_unit_test(solving),
+        cmocka_unit_test(wells_and_a_lone_preconditioner), cmocka_unit_test(a_failed_update_leaves_the_old_values),
+        cmocka_unit_test(a_failed_copy_marks_the_matrix),  cmocka_unit_test(ten_thousand_steps_allocate_nothing),
     };
     return RUN_TESTS(tests);
 }

@@ -39,13 +39,15 @@ static void callbacks_take_the_same_steps_as_the_library(void **state) {
     sample s = grid_system(GSP_DOUBLE, 3, 8, 8, 8, SYSTEM_SYMMETRIC | SYSTEM_TRIANGLES);
     user_state u = {.matrix = upload(&s)};
     const double *b = random_vector(s.rows);
-    OK(gsp_preconditioner_create(u.matrix, NULL, &u.preconditioner));
+    const gsp_preconditioner_options ilu0 = {.kind = GSP_PRECONDITIONER_ILU0};
+    OK(gsp_preconditioner_create(u.matrix, &ilu0, &u.preconditioner));
     for (gsp_method method = GSP_BICGSTAB; method <= GSP_GMRES; method++) {
-        gsp_solver_options o = {.method = method, .tolerance = 1e-4, .user = &u};
+        gsp_solver_options o = {.method = method, .tolerance = 1e-4, .preconditioner = ilu0, .user = &u};
         gsp_solve_result own = solve_once(u.matrix, &s, o, b);
         for (int mode = 1; mode < 5; mode++) {
             o.apply_operator = mode == 2 ? NULL : multiply;
             o.apply_preconditioner = mode & 2 ? precondition : NULL;
+            o.preconditioner.kind = mode & 2 ? GSP_PRECONDITIONER_DEFAULT : ilu0.kind;
             o.preconditioner_matrix = mode == 4 ? u.matrix : NULL;
             OK(mode < 3 ? gsp_solver_create(u.matrix, &o, &u.solver)
                         : gsp_solver_create_matrix_free(context, s.type, s.rows, &o, &u.solver));

@@ -85,6 +85,18 @@ static void an_arrow(void **state) {
     check_factors(&s, ilu0);
 }
 
+/* Such a row is too long for the tables of the analysis, in factors that are still packed. */
+static void a_first_row_that_meets_many(void **state) {
+    sample grid = grid_system(GSP_DOUBLE, 1, 13, 12, 12, SYSTEM_STRIPED);
+    double *table = dense_of(&grid, GSP_NORMAL);
+    for (int64_t i = 1; i < grid.rows; i += 1 + random_below(16)) {
+        table[i] = table[i * grid.rows] = -0.25;
+        table[0] += 0.25, table[i * grid.rows + i] += 0.25;
+    }
+    sample s = sample_from_table(GSP_DOUBLE, grid.rows, grid.rows, table);
+    check_factors(&s, ilu0);
+}
+
 static void follows_updates_unless_kept(void **state) {
     for (int mode = 0; mode < 4; mode++) {
         bool keep = mode & 1, wrap = mode & 2;
@@ -173,16 +185,21 @@ static void scaling_makes_no_block_singular(void **state) {
 
 /* A NaN with all its bits set is also what a GPU's sweep waits on. */
 static void no_nan_stalls_or_spoils_a_sweep(void **state) {
-    sample s = grid_system(GSP_DOUBLE, 2, 9, 9, 9, 0);
+    sample s = grid_system(GSP_DOUBLE, 2, 9, 9, 9, SYSTEM_STRIPED);
     gsp_matrix *matrix = upload(&s);
     gsp_preconditioner *p;
     OK(gsp_preconditioner_create(matrix, &ilu0, &p));
-    const double *z = apply(p, &s, memset(NEW(double, s.rows), 0xff, sizeof(double) * (size_t)s.rows));
-    assert_true(isnan(z[0]) && isnan(z[s.rows - 1]));
+    for (int sign = 0; sign < 2; sign++) { /* arithmetic may flip it */
+        double *r = memset(NEW(double, s.rows), 0xff, sizeof(double) * (size_t)s.rows);
+        for (int64_t i = 0; i < s.rows; i++)
+            r[i] = copysign(r[i], sign - 0.5);
+        const double *z = apply(p, &s, r);
+        assert_true(isnan(z[0]) && isnan(z[s.rows - 1]));
+    }
     check_applies(p, &s, ilu0);
     gsp_preconditioner_info info;
     OK(gsp_preconditioner_get_info(p, &info));
-    assert_true(info.kind == GSP_PRECONDITIONER_ILU0 && info.levels == 25 && info.values == s.value_count &&
+    assert_true(info.kind == GSP_PRECONDITIONER_ILU0 && info.levels == 2 && info.values == s.value_count &&
                 info.failed_row == -1);
     gsp_preconditioner_destroy(p);
     gsp_matrix_destroy(matrix);
@@ -217,6 +234,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_block_size),
         cmocka_unit_test(any_number_of_threads),
         cmocka_unit_test(an_arrow),
+        cmocka_unit_test(a_first_row_that_meets_many),
         cmocka_unit_test(the_default_is_dilu_where_little_else_changes),
         cmocka_unit_test(follows_updates_unless_kept),
         cmocka_unit_test(a_last_pivot_is_checked_and_forgotten),

@@ -133,7 +133,8 @@ GSP_INLINE void gsp_set_map(const gsp_map *map, int64_t k, int64_t at) {
 GSP_OWN_REGISTERS void map_entry(const map_entry_args *args, int64_t item) {
     const map_entry_args a = *args;
     int64_t t = item * a.per_item, end = gsp_min(t + a.per_item, a.map.count);
-    bool any_absent = false, is_compressed = a.finder.sorted.ptr && !a.map.ptr && a.finder.sorted.count > 0;
+    bool is_indexed = a.finder.slots.format != GSP_FORMAT_DIA && a.finder.slots.format != GSP_FORMAT_DENSE;
+    bool any_absent = false, is_compressed = is_indexed && !a.map.ptr && a.finder.sorted.count > 0;
     for (gsp_place_walk walk = gsp_walk_places(&a.places, t); t < end; t++) {
         int32_t row, col;
         gsp_next_place(&a.places, &walk, t, &row, &col);

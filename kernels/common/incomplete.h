@@ -104,6 +104,12 @@ GSP_INLINE uint32_t gsp_table_slot(int32_t col) {
     return (uint32_t)col * 2654435769U >> (32 - GSP_TABLE_BITS);
 }
 
+/* Without the branch that compilers make of ?: here. */
+GSP_INLINE void *gsp_address_or(bool is_valid, uintptr_t address, void *otherwise) {
+    uintptr_t change = ((uintptr_t)otherwise ^ address) & -(uintptr_t)is_valid;
+    return (void *)((uintptr_t)otherwise ^ change); // NOLINT(performance-no-int-to-ptr)
+}
+
 GSP_INLINE void gsp_clear_table(gsp_row_table *table, const gsp_factors *f, int32_t i) {
     for (const gsp_rows *side = &f->lower; side; side = side == &f->lower ? &f->upper : NULL)
         for (int64_t k = side->ptr[i], end = side->ptr[i + 1]; k < end; k++)

@@ -114,8 +114,7 @@ GSP_INLINE void GSP_TYPED(gsp_eliminate_by_table)(int n, const gsp_factoring *f,
         bool found = table->col[gsp_table_slot(col)] == col;
         if (n > 1 && !found) continue; /* for a scalar the branch would cost more than the product */
         uintptr_t own = (uintptr_t)f->factors.own + (uint32_t)~source * sizeof(scalar) * n * n;
-        scalar *to = (scalar *)((uintptr_t)spare ^
-                                (((uintptr_t)spare ^ own) & -(uintptr_t)found)); // NOLINT(performance-no-int-to-ptr)
+        scalar *to = (scalar *)gsp_address_or(found, own, spare);
         GSP_TYPED(gsp_multiply_blocks)(n, f, multiplier, GSP_TYPED(gsp_source_block)(n, f, upper->source[k]), true, to);
     }
 }

@@ -31,7 +31,8 @@ template <typename T, int Block, int Columns, typename V = T>
 __global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
     int halves = Columns > 1 && product.columns > Columns, group = static_cast<int>(blockIdx.x) >> halves;
     int first = (static_cast<int>(blockIdx.x) & halves) * Columns;
-    int s = group * (GROUP_THREADS / LANES) + static_cast<int>(threadIdx.x / LANES), lane = threadIdx.x % LANES;
+    int s = group * (GROUP_THREADS / LANES) + static_cast<int>(threadIdx.x / LANES);
+    int lane = static_cast<int>(threadIdx.x % LANES);
     if (s >= p.slices.count) return;
     columns_of_x<T, Columns> x(product, first);
     gsp_slice slice = p.slices.slice[s];

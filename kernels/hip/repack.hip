@@ -11,7 +11,7 @@ template <typename T, int Block>
 __global__ void __launch_bounds__(GROUP_THREADS) repack(gsp_packed p, gsp_pack_source source) {
     constexpr int ELEMENTS = Block * Block;
     int s = source.first_slice + first_slice_of_group(blockIdx.x) + static_cast<int>(threadIdx.x / LANES);
-    int lane = threadIdx.x % LANES;
+    int lane = static_cast<int>(threadIdx.x % LANES);
     if (s >= source.end_slice) return;
     uint32_t step = p.slices.slice[s].step, end = p.slices.slice[s + 1].step, lanes_before = (1U << lane) - 1;
     T *to = static_cast<T *>(p.values) + gsp_first_line(step, s, Block) * LANES;

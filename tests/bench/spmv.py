@@ -69,7 +69,8 @@ def print_times(results: dict[str, Results], on_gpu: bool) -> None:
                      *(microseconds(min(result[library].values())) for library in peers),
                      *map(microseconds, (floor, ours["plain"], ours["optimized"])),
                      best / ours["optimized"], best / floor, best / ours["float values"],
-                     *(f"{ours[step] / ours['plain']:.1f}" for step in ("optimize", "repack")), f"{ours['memory']:.2f}"])
+                     *(f"{ours[step] / ours['plain']:.1f}" for step in ("optimize", "repack")),
+                     f"{ours['memory']:.2f}"])
         if on_gpu:
             given = "bsr" if result["problem"]["declares blocks"] else "csr"
             rows[-1] += [min(time for variant, time in theirs.items() if given in variant) / ours["optimized"],

@@ -238,7 +238,10 @@ static void extracting_and_inserting(void **state) {
     sample s = grid_system(GSP_DOUBLE, 1, 3, 2, 1, SYSTEM_UNTIDY);
     round_values(&s);
     gsp_matrix *matrix = upload(&s), *part;
-    gsp_extraction *plans[6];
+    enum {
+        PLANS = 6
+    };
+    gsp_extraction *plans[PLANS];
     gsp_window all = {.rows = s.rows, .cols = s.cols};
     gsp_batch *batch;
     EACH(gsp_extraction_create_diagonal(matrix, plans));
@@ -256,7 +259,7 @@ static void extracting_and_inserting(void **state) {
     EACH(gsp_insert_dense(plans[3], gsp_host_matrix(dense, s.rows, s.cols, 0), GSP_INSERT_SET, matrix));
     EACH(gsp_extract_matrix(plans[4], matrix, part));
     SAME(dense_of_matrix(part), dense_of(&s, GSP_NORMAL), s.rows * s.cols);
-    for (int64_t i = 0; i < COUNT(plans); i++)
+    for (int64_t i = 0; i < PLANS; i++)
         gsp_extraction_destroy(plans[i]);
     gsp_batch_destroy(batch);
     gsp_matrix_destroy(matrix), gsp_matrix_destroy(part);

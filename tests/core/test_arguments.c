@@ -42,7 +42,7 @@ static void devices_and_contexts(void **state) {
     int count;
     void *stream;
     gsp_device_info info;
-    gsp_context *made;
+    gsp_context *made = NULL;
     open_zoos();
     REFUSES(gsp_device_count(GIVEN("backend", "cpu"), GIVEN("count", &count)));
     REFUSES(gsp_device_get_info(GIVEN("backend", "cpu"), CHOICE("device", 0), GIVEN("info", &info)));
@@ -109,7 +109,7 @@ static void dense_views(void **state) {
 static void making_matrices(void **state) {
     const int32_t *ptr = zoo_ptr, *row = zoo_row, *col = zoo_col;
     const double *values = zoo_values;
-    gsp_matrix *made[5];
+    gsp_matrix *made[5] = {NULL};
     open_zoos();
     for (gsp_memory place = GSP_HOST; place <= GSP_DEVICE; place++) {
         if (place == GSP_DEVICE) {
@@ -187,7 +187,7 @@ static void using_matrices(void **state) {
 
 static void files(void **state) {
     const char *path = scratch_path("arguments.mtx");
-    gsp_matrix *matrix;
+    gsp_matrix *matrix = NULL;
     gsp_dense dense;
     open_zoos();
     REFUSES(gsp_dense_write(CONTEXT, spoil_view("dense", VECTOR(0), ANY_SHAPE | ANY_TYPE), GIVEN("path", path)));
@@ -205,7 +205,7 @@ static void files(void **state) {
 }
 
 static void batches(void **state) {
-    gsp_batch *made;
+    gsp_batch *made = NULL;
     gsp_dense item;
     int32_t statuses[2];
     open_zoos();
@@ -232,10 +232,13 @@ static void batches(void **state) {
           (&(gsp_window){SIZE("within", 1), SIZE("within", 1), SIZE("within", 2), SIZE("within", 2), RESERVED}))
 
 static void extraction_and_assembly(void **state) {
-    gsp_extraction *plans[6];
-    gsp_matrix *part, *assembled;
-    gsp_batch *batch;
-    gsp_assembly *assembly;
+    enum {
+        PLANS = 6
+    };
+    gsp_extraction *plans[PLANS] = {NULL};
+    gsp_matrix *part = NULL, *assembled = NULL;
+    gsp_batch *batch = NULL;
+    gsp_assembly *assembly = NULL;
     open_zoos();
     gsp_dense values = zoo_view(&own, 1, 8, 1);
     REFUSES(gsp_extraction_create_diagonal(MATRIX, GIVEN("extraction", plans)));
@@ -269,15 +272,15 @@ static void extraction_and_assembly(void **state) {
                                     .block_order = CHOICE("block_order", GSP_ROW_MAJOR), ARRAYS(GSP_HOST)})),
         GIVEN("assembly", &assembly), GIVEN("matrix", &assembled)));
     REFUSES(gsp_assemble(GIVEN("assembly", own.assembly), IN("values", VALUES), OWN("matrix", assembled)));
-    for (int64_t i = 0; i < COUNT(plans); i++)
+    for (int64_t i = 0; i < PLANS; i++)
         gsp_extraction_destroy(plans[i]);
     gsp_matrix_destroy(part), gsp_matrix_destroy(assembled), gsp_batch_destroy(batch), gsp_assembly_destroy(assembly);
     close_zoos();
 }
 
 static void matrix_products(void **state) {
-    gsp_matrix *product;
-    gsp_dia_tiles *tiles;
+    gsp_matrix *product = NULL;
+    gsp_dia_tiles *tiles = NULL;
     gsp_dense diagonal;
     open_zoos();
     REFUSES(gsp_spgemm_create(GIVEN("a is", own.matrix), OWN("b ", dia), NULL, GIVEN("c is", &product)));
@@ -300,8 +303,8 @@ static int copy_vector(gsp_dense x, gsp_dense y, void *stream, void *user) {
 #define TOLERANCE(name) ((const double[]){0, -1, NAN}[1 + spoils(name, 2)])
 
 static void preconditioners_and_solvers(void **state) {
-    gsp_preconditioner *made[2];
-    gsp_solver *solvers[2];
+    gsp_preconditioner *made[2] = {NULL};
+    gsp_solver *solvers[2] = {NULL};
     open_zoos();
     REFUSES(gsp_preconditioner_create(
         MATRIX,
@@ -341,7 +344,7 @@ static void preconditioners_and_solvers(void **state) {
 }
 
 static void wells(void **state) {
-    gsp_wells *made;
+    gsp_wells *made = NULL;
     open_zoos();
     gsp_dense one = zoo_view(&own, 2, 1, 1);
     REFUSES(gsp_wells_create(

@@ -68,7 +68,7 @@ C, FORTRAN = "include/gpusparse", f"{MODULE}/generated"
 # The check, the file, what is replaced in it and by what, and what the report must then mention.
 PLANTED: list[tuple[Check, str, str, str, str]] = [
     (declaration_drift, f"{C}/core.h", "GSP_API const", "GSP_API void gsp_new(void); GSP_API const", "gsp_new"),
-    (declaration_drift, f"{C}/solver.h", "gsp_solver_discard_factors(", "gsp_solver_discard_factors(int extra, ", "extra"),
+    (declaration_drift, f"{C}/solver.h", "_discard_factors(", "_discard_factors(int extra, ", "extra"),
     (declaration_drift, f"{C}/matrix.h", "double alpha", "float alpha", "c_float"),
     (declaration_drift, f"{C}/solver.h", "(int32_t iteration", "(int64_t iteration", "c_int64_t"),
     (declaration_drift, f"{C}/solver.h", "GSP_CG,", "GSP_MINRES, GSP_CG,", "GSP_MINRES"),

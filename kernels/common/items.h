@@ -70,6 +70,7 @@
     X(join_pieces, 2)                                                                                                  \
     X(move_vector, 2 * GSP_RUN_ELEMENTS)                                                                               \
     X(spoil_failed_item, 1)                                                                                            \
+    X(invert_element, 4)                                                                                               \
     X(keep_change, 16)                                                                                                 \
     X(set_unit_side, 100)                                                                                              \
     X(square_row, 50)                                                                                                  \

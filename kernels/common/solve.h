@@ -24,6 +24,12 @@ GSP_INLINE void find_failed_item(const find_failed_item_args *a, int64_t i) {
     gsp_atomic_min(a->statuses[i] == GSP_ITEM_NOT_FINITE ? a->first_not_finite : a->first_singular, (uint32_t)i);
 }
 
+/* Inverts a value in place, with the same notes. */
+typedef struct {
+    void *values;
+    uint32_t *first_singular, *first_not_finite;
+} invert_element_args;
+
 /* Fills item i of `sides` with zeros and, from row top[i], a square: the identity, or the last block of the Cholesky
  * factor in `factors`. */
 typedef struct {

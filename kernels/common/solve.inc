@@ -7,6 +7,13 @@ GSP_INLINE void GSP_TYPED(keep_change)(const keep_change_args *a, int64_t k) {
         own[e] = given[e] - own[e];
 }
 
+GSP_INLINE void GSP_TYPED(invert_element)(const invert_element_args *a, int64_t i) {
+    scalar value = ((scalar *)a->values)[i], inverse = 1 / value;
+    ((scalar *)a->values)[i] = inverse;
+    if (0 * value + 0 * inverse != 0)
+        gsp_atomic_min(0 * value == 0 ? a->first_singular : a->first_not_finite, (uint32_t)i);
+}
+
 GSP_INLINE void GSP_TYPED(set_unit_side)(const set_unit_side_args *a, int64_t item) {
     int64_t rows = a->sides.shapes[2 * item], cols = a->sides.shapes[2 * item + 1], top = a->top[item];
     scalar *side = (scalar *)a->sides.values + a->sides.offsets[item];

@@ -161,6 +161,11 @@ static void failures_name_their_cause(void **state) {
     sample s = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){1, 0, 0, 0, 1, 2, 0, 2, 4});
     expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_JACOBI, .block_count = 2, .block_sizes = (int32_t[]){1, 2}},
                    GSP_ERROR_SINGULAR, "jacobi: the block at row 1 ");
+    for (int n = 0; n < 3; n++) {
+        sample diagonal = sample_from_table(GSP_DOUBLE, 2, 2, (double[]){1, 0, 0, (double[]){0, INFINITY, NAN}[n]});
+        expect_failure(&diagonal, (options){.kind = GSP_PRECONDITIONER_JACOBI}, GSP_ERROR_SINGULAR,
+                       n ? "row 1 (counted from 0) is not finite" : "row 1 (counted from 0) is singular");
+    }
     expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_SPAI, .growth_steps = 1}, GSP_ERROR_SINGULAR,
                    "spai: the block at row 1 ");
     expect_failure(&s, (options){.kind = GSP_PRECONDITIONER_FSAI}, GSP_ERROR_SINGULAR,

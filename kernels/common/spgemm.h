@@ -4,6 +4,11 @@
 
 #include "common/operands.h"
 
+/* A CPU holds back loads behind a store whose address is still being looked up, so it looks up several first. */
+enum {
+    GSP_LOOKUPS_AHEAD = 4
+};
+
 /* The next entry of one of the rows being merged. */
 typedef struct {
     int32_t col, at, end;

@@ -7,6 +7,7 @@ With --simulator it compares counts of work with rocSPARSE's instead of times.
 import argparse
 import tempfile
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -97,8 +98,7 @@ def print_counts(counts: dict[str, tuple[Steps, Steps]]) -> None:
 
 
 def draw_chart(results: dict[str, Results], path: Path) -> None:
-    from matplotlib.figure import Figure  # type: ignore[import]
-    figure = Figure(figsize=(10, 4.5), layout="constrained")
+    figure = import_module("matplotlib.figure").Figure(figsize=(10, 4.5), layout="constrained")
     axes = figure.subplots()
     best = [min(peer_times(result).values()) for result in results.values()]
     ratios = [[peer / result[library][variant] for peer, result in zip(best, results.values())]
@@ -123,6 +123,8 @@ def main() -> None:
     parser.add_argument("--simulator", type=Path, help="the amdsim command")
     parser.add_argument("--chart", type=Path, help="also draw the ratios into this picture")
     options = parser.parse_args()
+    if options.chart:
+        import_module("matplotlib")  # fail before measuring
     programs = options.programs.resolve()
     times, counts = {}, {}
     with tempfile.TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@
 gsp_status gsp_host_pool_begin(gsp_context *context, gsp_pool *host);
 void gsp_host_pool_end(gsp_pool *host);
 
-/* A device array for the host to read: itself on a CPU, else a copy in that pool. `pointer` is as above. Waits. */
+/* A device array for the host to read: itself on a CPU, else a copy in that pool. It goes to *pointer. Waits. */
 gsp_status gsp_host_reach(gsp_pool *host, gsp_context *context, const void *device, int64_t count, size_t element_bytes,
                           void *pointer);
 

@@ -30,7 +30,6 @@ static gsp_status create(gsp_preconditioner *p) {
     GSP_REQUIRE(p->pool.context, blocks->rows == pattern->rows,
                 "block_sizes add up to %" PRId64 ", but the matrix has %d rows", blocks->rows, pattern->rows);
     p->info.values = blocks->values;
-
     return gsp_batch_create_for_extraction(j->extraction, p->matrix->values.type, &j->inverses);
 }
 

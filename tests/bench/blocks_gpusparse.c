@@ -20,19 +20,9 @@ static struct {
     gsp_conversion conversion;
 } s;
 
-static double finish(double start, void *user) {
-    (void)user;
-    must(gsp_context_wait(s.context));
-    return bench_now() - start;
-}
-
-static void call(void *user) {
-    must((*(gsp_status(**)(void))user)());
-}
-
 static void measure(const char *library, const char *variant, gsp_status (*operation)(void)) {
     must(operation());
-    bench_measure(library, variant, call, finish, &operation);
+    bench_measure(library, variant, run_call, finish_call, &(library_call){s.context, operation});
 }
 
 static gsp_status copy(void) {
@@ -40,16 +30,18 @@ static gsp_status copy(void) {
 }
 
 static void restore(void *user) {
+    (void)user;
     if (s.on_cpu)
         host_copy(s.values.data, s.source.data, s.values.rows);
     else
         must(copy());
-    finish(0, user);
+    must(gsp_context_wait(s.context));
 }
 
 static void factor(void *user) {
+    (void)user;
     must(s.factorization ? gsp_batch_factor(s.a, s.factorization, NULL) : gsp_batch_invert(s.a, NULL));
-    finish(0, user);
+    must(gsp_context_wait(s.context));
 }
 
 static gsp_status batch_gemm(void) {

@@ -40,8 +40,7 @@ static void copy_half(void *user) {
 }
 
 static double finish(double start, void *user) {
-    must(gsp_context_wait(((const buffer *)user)->context));
-    return bench_now() - start;
+    return seconds_until_done(((const buffer *)user)->context, start);
 }
 
 double floor_seconds(gsp_context *context, int64_t bytes) {

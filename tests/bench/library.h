@@ -10,6 +10,25 @@ static inline void must(gsp_status status) {
     bench_require(status == GSP_OK, gsp_last_error());
 }
 
+static inline double seconds_until_done(gsp_context *context, double start) {
+    must(gsp_context_wait(context));
+    return bench_now() - start;
+}
+
+/* The `user` of a bench_call and a bench_finish, for a program that keeps its operands in a global. */
+typedef struct {
+    gsp_context *context;
+    gsp_status (*run)(void);
+} library_call;
+
+static inline void run_call(void *user) {
+    must(((const library_call *)user)->run());
+}
+
+static inline double finish_call(double start, void *user) {
+    return seconds_until_done(((const library_call *)user)->context, start);
+}
+
 static inline int64_t value_count(const bench_matrix *m) {
     return (int64_t)m->count * m->block * m->block;
 }

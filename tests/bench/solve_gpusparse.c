@@ -33,8 +33,7 @@ static const double *solution(void *user) {
 
 static double finish(double start, void *user) {
     (void)user;
-    must(gsp_context_wait(s.context));
-    return bench_now() - start;
+    return seconds_until_done(s.context, start);
 }
 
 int main(int argc, char **argv) {

@@ -40,8 +40,7 @@ static void optimize(void *user) {
 }
 
 static double finish(double start, void *user) {
-    must(gsp_context_wait(((const state *)user)->context));
-    return bench_now() - start;
+    return seconds_until_done(((const state *)user)->context, start);
 }
 
 static void measure(const char *name, bench_call *call, state *s) {

@@ -24,20 +24,10 @@ static struct {
     const char *path;
 } s;
 
-static double finish(double start, void *user) {
-    (void)user;
-    must(gsp_context_wait(s.context));
-    return bench_now() - start;
-}
-
-static void call(void *user) {
-    must((*(gsp_status(**)(void))user)());
-}
-
 /* `bytes` is the least that the operation reads and writes. */
 static void measure(const char *name, gsp_status (*operation)(void), int64_t bytes) {
     if (!survey_wants(name)) return;
-    bench_report("gpusparse", name, bench_time(call, finish, &operation));
+    bench_report("gpusparse", name, bench_time(run_call, finish_call, &(library_call){s.context, operation}));
     bench_report("floor", name, floor_seconds(s.context, bytes));
 }
 
@@ -271,7 +261,7 @@ static void survey_solve(const char *name, gsp_method method, gsp_preconditioner
     must(gsp_solver_create(s.matrix, &s.options, &s.solver));
     gsp_solve(s.solver, s.x, s.y, &result);
     if (result.iterations == SURVEY_ITERATIONS && result.residual > 1e-12) { /* else a peer may stop early */
-        bench_report("gpusparse", name, bench_time(call, finish, &(gsp_status(*)(void)){solve}));
+        bench_report("gpusparse", name, bench_time(run_call, finish_call, &(library_call){s.context, solve}));
         bench_report("floor", name,
                      SURVEY_ITERATIONS * passes *
                          floor_seconds(s.context, 8 * (value_count(s.given) + vectors * s.x.rows / passes)));

@@ -58,40 +58,25 @@ WRAPPED(gzFile, gzdopen, int descriptor, const char *mode) {
     return fails() ? NULL : __real_gzdopen(descriptor, mode);
 }
 
+#define WRAP_RUNTIME(gpu, allocate_pinned)                                                                             \
+    WRAPPED(int, gpu##Malloc, void **memory, size_t size) {                                                            \
+        return fails() ? OUT_OF_MEMORY : __real_##gpu##Malloc(memory, size);                                           \
+    }                                                                                                                  \
+    WRAPPED(int, allocate_pinned, void **memory, size_t size, unsigned flags) {                                        \
+        return fails() ? OUT_OF_MEMORY : __real_##allocate_pinned(memory, size, flags);                                \
+    }                                                                                                                  \
+    WRAPPED(int, gpu##HostRegister, void *memory, size_t size, unsigned flags) {                                       \
+        return fails() ? OUT_OF_MEMORY : __real_##gpu##HostRegister(memory, size, flags);                              \
+    }                                                                                                                  \
+    WRAPPED(int, gpu##MemcpyAsync, void *to, const void *from, size_t size, int kind, void *stream) {                  \
+        return copies_fail ? INVALID_VALUE : __real_##gpu##MemcpyAsync(to, from, size, kind, stream);                  \
+    }
+
 #ifdef WITH_hip
-WRAPPED(int, hipMalloc, void **memory, size_t size) {
-    return fails() ? OUT_OF_MEMORY : __real_hipMalloc(memory, size);
-}
-
-WRAPPED(int, hipHostMalloc, void **memory, size_t size, unsigned flags) {
-    return fails() ? OUT_OF_MEMORY : __real_hipHostMalloc(memory, size, flags);
-}
-
-WRAPPED(int, hipMemcpyAsync, void *to, const void *from, size_t size, int kind, void *stream) {
-    return copies_fail ? INVALID_VALUE : __real_hipMemcpyAsync(to, from, size, kind, stream);
-}
-
-WRAPPED(int, hipHostRegister, void *memory, size_t size, unsigned flags) {
-    return fails() ? OUT_OF_MEMORY : __real_hipHostRegister(memory, size, flags);
-}
+WRAP_RUNTIME(hip, hipHostMalloc)
 #endif
-
 #ifdef WITH_cuda
-WRAPPED(int, cudaMalloc, void **memory, size_t size) {
-    return fails() ? OUT_OF_MEMORY : __real_cudaMalloc(memory, size);
-}
-
-WRAPPED(int, cudaHostAlloc, void **memory, size_t size, unsigned flags) {
-    return fails() ? OUT_OF_MEMORY : __real_cudaHostAlloc(memory, size, flags);
-}
-
-WRAPPED(int, cudaMemcpyAsync, void *to, const void *from, size_t size, int kind, void *stream) {
-    return copies_fail ? INVALID_VALUE : __real_cudaMemcpyAsync(to, from, size, kind, stream);
-}
-
-WRAPPED(int, cudaHostRegister, void *memory, size_t size, unsigned flags) {
-    return fails() ? OUT_OF_MEMORY : __real_cudaHostRegister(memory, size, flags);
-}
+WRAP_RUNTIME(cuda, cudaHostAlloc)
 #endif
 
 typedef struct {

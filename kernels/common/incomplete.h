@@ -62,6 +62,7 @@ typedef struct gsp_sweep {
     gsp_factors factors;
     int32_t row_stride, col_stride; /* within an own block */
     gsp_packed lower, upper, rest;
+    bool streams; /* on a CPU: a thread's part of the factors is too large to stay in the cache */
     const void *r;
     void *z;
     /* Only for packed forms on a GPU, where it holds all ones between applications. Elsewhere z holds y meanwhile. */

@@ -11,7 +11,8 @@ enum {
     GSP_MAX_BLOCK_BY_ROW = 4 /* the largest for which a GPU multiplies the packed form by views stored by row */
 };
 
-/* What is taken to stay in a CPU's cache from one product to the next. */
+/* What is taken to stay in a CPU's cache from one product to the next: of a matrix, or of a thread's part of a packed
+ * one. */
 enum {
     GSP_CACHED_BYTES = 16 << 20
 };

@@ -105,7 +105,7 @@ GSP_INLINE void GSP_TYPED(finish_lanes)(int block, gsp_sweep_phase phase, const 
 }
 
 /* One loop serves the three phases, since its steps are most of the code. */
-GSP_INLINE void GSP_TYPED(sweep_slices)(int block, const gsp_sweep *a, gsp_range rows) {
+GSP_INLINE void GSP_TYPED(sweep_slices)(int block, bool streams, const gsp_sweep *a, gsp_range rows) {
     gsp_sweep_phase phase = a->phase;
     const gsp_packed *first = phase == GSP_SWEEP_BACKWARD ? &a->upper : &a->lower;
     const gsp_packed *last = phase == GSP_SWEEP_PRODUCT ? &a->rest : first;
@@ -117,14 +117,14 @@ GSP_INLINE void GSP_TYPED(sweep_slices)(int block, const gsp_sweep *a, gsp_range
             sum[v / PARTS][v % PARTS] = (vector){0};
         for (const gsp_packed *p = first;; p = last) {
             int32_t kind = p->slices.slice[s].column;
-            if (block > GSP_SMALL_BLOCK)
-                GSP_TYPED(sum_steps)(block, (int32_t)gsp_min(kind, 0), p, s, a->z, sum);
+            if (block > (streams ? 1 : GSP_SMALL_BLOCK))
+                GSP_TYPED(sum_steps)(block, streams, (int32_t)gsp_min(kind, 0), p, s, a->z, sum);
             else if (kind == GSP_SLICE_DIAGONAL)
-                GSP_TYPED(sum_steps)(block, GSP_SLICE_DIAGONAL, p, s, a->z, sum);
+                GSP_TYPED(sum_steps)(block, streams, GSP_SLICE_DIAGONAL, p, s, a->z, sum);
             else if (kind == GSP_SLICE_FAR)
-                GSP_TYPED(sum_steps)(block, GSP_SLICE_FAR, p, s, a->z, sum);
+                GSP_TYPED(sum_steps)(block, streams, GSP_SLICE_FAR, p, s, a->z, sum);
             else
-                GSP_TYPED(sum_steps)(block, 0, p, s, a->z, sum);
+                GSP_TYPED(sum_steps)(block, streams, 0, p, s, a->z, sum);
             if (p == last) break;
         }
         GSP_UNROLL
@@ -138,13 +138,20 @@ GSP_INLINE void GSP_TYPED(sweep_slices)(int block, const gsp_sweep *a, gsp_range
     }
 }
 
+GSP_INLINE void GSP_TYPED(sweep_sized_slices)(bool streams, const gsp_sweep *s, gsp_range rows) {
+    switch (s->factors.block) {
+        BLOCK_CASE(1, GSP_TYPED(sweep_slices), streams, s, rows)
+        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(sweep_slices), streams, s, rows)
+    }
+}
+
 static void GSP_TYPED(sweep)(const void *args, gsp_range rows) {
     const gsp_sweep *s = args;
     if (s->factors.lanes > 1) {
-        switch (s->factors.block) {
-            BLOCK_CASE(1, GSP_TYPED(sweep_slices), s, rows)
-            CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(sweep_slices), s, rows)
-        }
+        if (s->streams)
+            GSP_TYPED(sweep_sized_slices)(true, s, rows);
+        else
+            GSP_TYPED(sweep_sized_slices)(false, s, rows);
         return;
     }
     switch (s->factors.block) {

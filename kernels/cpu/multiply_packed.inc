@@ -59,15 +59,15 @@ NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, int first, c
 }
 
 /* Returns the first lane that it left undone, if any. The halves of a piece share their sums. */
-GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, int32_t kind, const gsp_packed *p, int64_t s,
-                                         const gsp_product *product) {
+GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, bool streams, int32_t kind, const gsp_packed *p,
+                                         int64_t s, const gsp_product *product) {
     GSP_TYPED(slice_sums) sum;
     for (int half = 0; half <= rounded; half++) {
         GSP_UNROLL
         for (int v = 0; v < block * PARTS; v++)
             sum[v / PARTS][v % PARTS] = (vector){0};
         do
-            GSP_TYPED(sum_half)(block, rounded, half, kind, p, s, product->x, sum);
+            GSP_TYPED(sum_half)(block, rounded, streams, half, kind, p, s, product->x, sum);
         while (rounded && kind != GSP_SLICE_DIAGONAL && s >= p->slices.row_slices && half++ == 0);
         vector all = sum[0][0];
         GSP_UNROLL
@@ -79,39 +79,48 @@ GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, int32_t kind, 
     return -1;
 }
 
-GSP_INLINE void GSP_TYPED(multiply_slices)(int block, bool rounded, const gsp_packed_task *task, gsp_range slices) {
+GSP_INLINE void GSP_TYPED(multiply_slices)(int block, bool rounded, bool streams, const gsp_packed_task *task,
+                                           gsp_range slices) {
     const gsp_packed p = *task->packed;
     const gsp_product product = *task->product;
     for (int64_t s = slices.begin; s < slices.end; s++) {
         int32_t kind = p.slices.slice[s].column;
-        int undone = block > (rounded ? 1 : GSP_SMALL_BLOCK)
-                         ? GSP_TYPED(multiply_slice)(block, rounded, (int32_t)gsp_min(kind, 0), &p, s, &product)
-                     : kind == GSP_SLICE_DIAGONAL
-                         ? GSP_TYPED(multiply_slice)(block, rounded, GSP_SLICE_DIAGONAL, &p, s, &product)
-                     : kind == GSP_SLICE_FAR ? GSP_TYPED(multiply_slice)(block, rounded, GSP_SLICE_FAR, &p, s, &product)
-                                             : GSP_TYPED(multiply_slice)(block, rounded, 0, &p, s, &product);
+        int undone =
+            block > (rounded || streams ? 1 : GSP_SMALL_BLOCK)
+                ? GSP_TYPED(multiply_slice)(block, rounded, streams, (int32_t)gsp_min(kind, 0), &p, s, &product)
+            : kind == GSP_SLICE_DIAGONAL
+                ? GSP_TYPED(multiply_slice)(block, rounded, streams, GSP_SLICE_DIAGONAL, &p, s, &product)
+            : kind == GSP_SLICE_FAR ? GSP_TYPED(multiply_slice)(block, rounded, streams, GSP_SLICE_FAR, &p, s, &product)
+                                    : GSP_TYPED(multiply_slice)(block, rounded, streams, 0, &p, s, &product);
         if (undone >= 0) GSP_TYPED(redo_slice)(task->packed, (int32_t)s, undone, task->product);
     }
 }
 
-GSP_INLINE void GSP_TYPED(multiply_sized_slices)(bool rounded, const gsp_packed_task *task, gsp_range slices) {
+GSP_INLINE void GSP_TYPED(multiply_sized_slices)(bool rounded, bool streams, const gsp_packed_task *task,
+                                                 gsp_range slices) {
     switch (task->packed->slices.block) {
-        BLOCK_CASE(1, GSP_TYPED(multiply_slices), rounded, task, slices)
-        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), rounded, task, slices)
+        BLOCK_CASE(1, GSP_TYPED(multiply_slices), rounded, streams, task, slices)
+        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), rounded, streams, task, slices)
     }
 }
 
 NOINLINE void GSP_TYPED(multiply_column)(const gsp_packed_task *task, gsp_range slices) {
-    GSP_TYPED(multiply_sized_slices)(false, task, slices);
+    GSP_TYPED(multiply_sized_slices)(false, false, task, slices);
 }
 
+NOINLINE void GSP_TYPED(multiply_streamed)(const gsp_packed_task *task, gsp_range slices) {
+    GSP_TYPED(multiply_sized_slices)(false, true, task, slices);
+}
+
+/* Rounding pays only beyond the cache, so there is no second version. */
 NOINLINE void GSP_TYPED(multiply_rounded)(const gsp_packed_task *task, gsp_range slices) {
-    if (SCALAR_BYTES > sizeof(float)) GSP_TYPED(multiply_sized_slices)(true, task, slices);
+    if (SCALAR_BYTES > sizeof(float)) GSP_TYPED(multiply_sized_slices)(true, true, task, slices);
 }
 
 #include "cpu/multiply_packed_columns.inc"
 
-/* Backward goes by long turns, each of them forward, as the hardware prefetches best. */
+/* A matrix that nearly fits the cache starts with what the last product left there. Backward goes by long turns, each
+ * of them forward, as the hardware prefetches best. */
 GSP_INLINE void GSP_TYPED(multiply_one_column)(const gsp_packed_task *task, gsp_range slices) {
     enum {
         TURN_LINES = 4096
@@ -119,9 +128,13 @@ GSP_INLINE void GSP_TYPED(multiply_one_column)(const gsp_packed_task *task, gsp_
     const gsp_slices *m = &task->packed->slices;
     int64_t lines = (int64_t)m->steps * m->block * m->block, turn = m->count;
     if (task->packed->runs_backward && lines > TURN_LINES) turn = gsp_divide_up((int64_t)TURN_LINES * m->count, lines);
-    for (int64_t end = slices.end; end > slices.begin; end -= turn)
-        (task->packed->type == task->product->type ? GSP_TYPED(multiply_column) : GSP_TYPED(multiply_rounded))(
-            task, (gsp_range){gsp_max(end - turn, slices.begin), end});
+    if (task->packed->type != task->product->type)
+        GSP_TYPED(multiply_rounded)(task, slices);
+    else if (exceeds_cache(task->packed, slices))
+        GSP_TYPED(multiply_streamed)(task, slices);
+    else
+        for (int64_t end = slices.end; end > slices.begin; end -= turn)
+            GSP_TYPED(multiply_column)(task, (gsp_range){gsp_max(end - turn, slices.begin), end});
 }
 
 /* By column, the columns take turns on some slices while those are in the cache: in fours where they can, and then on

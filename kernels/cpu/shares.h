@@ -36,4 +36,21 @@ GSP_INLINE gsp_range share_of_slices(gsp_share share, const gsp_slices *m) {
                        gsp_min(gsp_divide_up(range.end, run) * run, m->count)};
 }
 
+/* Whether a share of slices is too large to stay in the cache. A few runs tell how many lines the zeros save. */
+GSP_INLINE bool exceeds_cache(const gsp_packed *p, gsp_range slices) {
+    enum {
+        SAMPLES = 8,
+        CACHED_LINES = GSP_CACHED_BYTES / GSP_LINE_BYTES
+    };
+    const gsp_slice *slice = p->slices.slice;
+    int64_t elements = p->slices.block * p->slices.block, runs = (slices.end - slices.begin) / GSP_RUN_SLICES;
+    int64_t lines = (slice[slices.end].step - slice[slices.begin].step) * elements, sampled = 1, stored = 1;
+    for (int64_t n = 0; n < SAMPLES && lines > CACHED_LINES && elements > 1 && runs > 0; n++) {
+        int64_t first = slices.begin + runs * n / SAMPLES * GSP_RUN_SLICES, last = first + GSP_RUN_SLICES - 1;
+        sampled += (slice[last].step - slice[first].step) * elements;
+        stored += p->starts[last] - p->starts[first];
+    }
+    return lines * stored > CACHED_LINES * sampled;
+}
+
 #endif

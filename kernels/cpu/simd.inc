@@ -19,6 +19,8 @@ GSP_INLINE vector GSP_TYPED(load)(const scalar *from) {
 GSP_INLINE vector GSP_TYPED(load_floats)(const void *from) {
 #if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
     return _mm256_cvtps_pd(_mm_loadu_ps(from)); /* GCC would convert each half apart */
+#elif defined(__AVX512F__) && SCALAR_BYTES == 8
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
 #else
     float __attribute__((vector_size(WIDTH * sizeof(float)))) floats;
     memcpy(&floats, from, sizeof floats);
@@ -55,6 +57,14 @@ GSP_INLINE void GSP_TYPED(gather_pair)(const scalar *x, const size_t *at, vector
     __m256d even = _mm256_loadu2_m128d(x + at[2], x + at[0]), odd = _mm256_loadu2_m128d(x + at[3], x + at[1]);
     *first = _mm256_unpacklo_pd(even, odd);
     *second = _mm256_unpackhi_pd(even, odd);
+#elif defined(__AVX512F__) && SCALAR_BYTES == 8
+    __m512d pairs[2];
+    GSP_UNROLL
+    for (int odd = 0; odd < 2; odd++)
+        pairs[odd] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(x + at[2 + odd], x + at[odd])),
+                                        _mm256_loadu2_m128d(x + at[6 + odd], x + at[4 + odd]), 1);
+    *first = _mm512_unpacklo_pd(pairs[0], pairs[1]);
+    *second = _mm512_unpackhi_pd(pairs[0], pairs[1]);
 #else
     *first = GSP_TYPED(gather)(x, at);
     *second = GSP_TYPED(gather)(x + 1, at);
@@ -84,6 +94,8 @@ typedef int32_t GSP_TYPED(truths) __attribute__((vector_size(GSP_VECTOR_BYTES)))
 GSP_INLINE bool GSP_TYPED(any)(GSP_TYPED(truths) truths) {
 #if defined(__AVX2__) && GSP_VECTOR_BYTES == 32
     return _mm256_movemask_ps((__m256)truths) != 0;
+#elif defined(__AVX512F__)
+    return _mm512_movepi32_mask((__m512i)truths) != 0;
 #else
     uint64_t words[GSP_VECTOR_BYTES / 8], any = 0;
     memcpy(words, &truths, sizeof words);

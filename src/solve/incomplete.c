@@ -159,15 +159,17 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
         s->factoring.factors.upper.index = NULL;
     }
     GSP_TRY(allocate_values(p, triangles.own_count));
+    p->info.levels = ordering.levels;
+    p->info.values = ((int64_t)triangles.lower.count + triangles.upper.count + graph.rows.rows) * block * block;
+    int64_t bytes = p->info.values * (int64_t)gsp_type_bytes(type);
     s->sweep = (gsp_sweep){.factors = s->factoring.factors,
                            .row_stride = s->factoring.matrix.row_stride,
                            .col_stride = s->factoring.matrix.col_stride,
                            .lower = s->lower.packed,
                            .upper = s->upper.packed,
                            .rest = s->system.packed,
+                           .streams = bytes > (int64_t)GSP_CACHED_BYTES * ordering.schedule.owners,
                            .y = s->sweep.y};
-    p->info.levels = ordering.levels;
-    p->info.values = ((int64_t)triangles.lower.count + triangles.upper.count + graph.rows.rows) * block * block;
     return GSP_OK;
 }
 

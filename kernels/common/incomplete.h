@@ -28,7 +28,8 @@ enum {
 typedef struct gsp_factors {
     gsp_type type;
     int32_t block;
-    int32_t lanes; /* of the packed forms; 1 where there are none, and `own` has all of L and then of U */
+    int32_t lanes; /* of the packed forms; 1 where there are none */
+    bool owns_all; /* `own` has all of L and then of U, as it must without packed forms */
     gsp_rows lower, upper;
     const int32_t *diagonal; /* per row: its source */
     const int32_t *mirror;   /* per entry (i, j) of `lower`: the source of (j, i) */
@@ -62,7 +63,6 @@ typedef struct gsp_sweep {
     gsp_factors factors;
     int32_t row_stride, col_stride; /* within an own block */
     gsp_packed lower, upper, rest;
-    bool streams; /* on a CPU: a thread's part of the factors is too large to stay in the cache */
     const void *r;
     void *z;
     /* Only for packed forms on a GPU, where it holds all ones between applications. Elsewhere z holds y meanwhile. */
@@ -91,7 +91,7 @@ GSP_INLINE bool gsp_next_match(const int32_t *first, int64_t *a, int64_t a_end, 
 
 /* The entries of one row by column, on a CPU: looking one up is far cheaper than stepping through two lists. */
 enum {
-    GSP_TABLE_BITS = 10,
+    GSP_TABLE_BITS = 11,
     GSP_TABLE_SLOTS = 1 << GSP_TABLE_BITS,
     GSP_LONGEST_TABLE_ROW = 128
 };
@@ -103,12 +103,6 @@ typedef struct {
 /* By the golden ratio, which keeps neighbouring columns apart whatever a grid's strides. */
 GSP_INLINE uint32_t gsp_table_slot(int32_t col) {
     return (uint32_t)col * 2654435769U >> (32 - GSP_TABLE_BITS);
-}
-
-/* Without the branch that compilers make of ?: here. */
-GSP_INLINE void *gsp_address_or(bool is_valid, uintptr_t address, void *otherwise) {
-    uintptr_t change = ((uintptr_t)otherwise ^ address) & -(uintptr_t)is_valid;
-    return (void *)((uintptr_t)otherwise ^ change); // NOLINT(performance-no-int-to-ptr)
 }
 
 GSP_INLINE void gsp_clear_table(gsp_row_table *table, const gsp_factors *f, int32_t i) {

@@ -105,16 +105,14 @@ GSP_INLINE void GSP_TYPED(gsp_eliminate)(int n, const gsp_factoring *f, const sc
      GSP_TYPED(gsp_source_block)(n, f, side->source[begin]));
 }
 
-/* The same for both sides, whose entries are in `table`. `spare` takes what falls outside them. */
+/* The same for both sides, whose entries are in `table`. */
 GSP_INLINE void GSP_TYPED(gsp_eliminate_by_table)(int n, const gsp_factoring *f, const scalar *multiplier, int32_t j,
-                                                  const gsp_row_table *table, scalar *spare) {
+                                                  const gsp_row_table *table) {
     const gsp_rows *upper = &f->factors.upper;
     for (int64_t k = upper->ptr[j], end = upper->ptr[j + 1]; k < end; k++) {
-        int32_t col = upper->index[k], source = table->source[gsp_table_slot(col)];
-        bool found = table->col[gsp_table_slot(col)] == col;
-        if (n > 1 && !found) continue; /* for a scalar the branch would cost more than the product */
-        uintptr_t own = (uintptr_t)f->factors.own + (uint32_t)~source * sizeof(scalar) * n * n;
-        scalar *to = (scalar *)gsp_address_or(found, own, spare);
+        uint32_t slot = gsp_table_slot(upper->index[k]);
+        if (table->col[slot] != upper->index[k]) continue;
+        scalar *to = GSP_TYPED(gsp_source_block)(n, f, table->source[slot]);
         GSP_TYPED(gsp_multiply_blocks)(n, f, multiplier, GSP_TYPED(gsp_source_block)(n, f, upper->source[k]), true, to);
     }
 }
@@ -169,7 +167,7 @@ GSP_INLINE void GSP_TYPED(gsp_factor_row)(int n, const gsp_factoring *f, int32_t
         if (mirror != GSP_NO_BLOCK)
             GSP_TYPED(gsp_multiply_blocks)(n, f, w, GSP_TYPED(gsp_source_block)(n, f, mirror), true, d);
         if (by_table && upper->ptr[j + 1] - upper->ptr[j] <= GSP_LONGEST_TABLE_ROW) {
-            GSP_TYPED(gsp_eliminate_by_table)(n, f, w, j, table, v);
+            GSP_TYPED(gsp_eliminate_by_table)(n, f, w, j, table);
             continue;
         }
         if (!changes) continue;

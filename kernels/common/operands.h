@@ -24,6 +24,10 @@ typedef struct gsp_rows {
     const int32_t *ptr, *index, *source;
 } gsp_rows;
 
+GSP_INLINE int32_t gsp_row_length(const gsp_rows *m, int64_t row) {
+    return m->ptr[row + 1] - m->ptr[row];
+}
+
 /* Element (i, j) of block k of op(A) is values[k * size^2 + i * row_stride + j * col_stride]. */
 typedef struct gsp_blocks {
     const void *values;

@@ -61,6 +61,7 @@ typedef struct gsp_packed {
     uint64_t *masks;
     int64_t *starts;
     uint32_t *lane_masks;
+    bool streams;       /* on a CPU: other work leaves none of it in the cache, even if it would fit */
     bool runs_backward; /* the next product on a CPU: it starts with what the last left in the cache */
     void *piece_sums;   /* scratch: `block` sums for each piece, for each of GSP_MAX_COLUMNS */
 } gsp_packed;

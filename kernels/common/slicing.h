@@ -31,10 +31,6 @@ typedef struct {
     uint32_t *first_split_row;
 } rank_rows_args, measure_slice_args, place_slice_args, index_lane_args;
 
-GSP_INLINE int32_t gsp_row_length(const gsp_rows *m, int64_t row) {
-    return m->ptr[row + 1] - m->ptr[row];
-}
-
 GSP_INLINE int32_t gsp_longest_row(const gsp_rows *m, int32_t top, int32_t lanes) {
     int32_t longest = top;
     for (int32_t row = top + 1; row < top + lanes; row++)

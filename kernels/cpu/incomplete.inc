@@ -16,11 +16,7 @@ GSP_INLINE void GSP_TYPED(factor_rows)(int constant, const gsp_factoring *args, 
     gsp_row_table table;
     if (f.changes_blocks && f.factors.own) memset(table.col, 0xff, sizeof table.col);
     for (int64_t i = rows.begin; i < rows.end; i++) {
-        if (constant == 1 && i + AHEAD < lower->rows &&
-            f.factors.diagonal[i + AHEAD] >= LANES) { /* the row around it */
-            __builtin_prefetch((const scalar *)f.matrix.values + f.factors.diagonal[i + AHEAD] - LANES / 2);
-            __builtin_prefetch((const scalar *)f.matrix.values + f.factors.diagonal[i + AHEAD] + LANES / 2);
-        }
+        if (constant == 1) GSP_TYPED(prefetch_scalar_row)(&f, i);
         if (constant > 1 && i + AHEAD < lower->rows) {
             GSP_TYPED(prefetch_source)(constant, &f, f.factors.diagonal[i + AHEAD]);
             for (int64_t k = lower->ptr[i + AHEAD]; k < lower->ptr[i + AHEAD + 1]; k++) {
@@ -35,7 +31,12 @@ GSP_INLINE void GSP_TYPED(factor_rows)(int constant, const gsp_factoring *args, 
 static void GSP_TYPED(factor)(const void *args, gsp_range rows) {
     const gsp_factoring *f = args;
     switch (f->factors.block) {
-        BLOCK_CASE(1, GSP_TYPED(factor_rows), f, rows)
+    case 1:
+        if (f->changes_blocks && f->factors.owns_all)
+            GSP_TYPED(factor_scalars)(f, rows);
+        else
+            GSP_TYPED(factor_rows)(1, f, rows);
+        break;
         BLOCK_CASE(2, GSP_TYPED(factor_rows), f, rows)
         BLOCK_CASE(3, GSP_TYPED(factor_rows), f, rows)
         BLOCK_CASE(4, GSP_TYPED(factor_rows), f, rows)
@@ -148,14 +149,19 @@ GSP_INLINE void GSP_TYPED(sweep_sized_slices)(bool streams, const gsp_sweep *s, 
 static void GSP_TYPED(sweep)(const void *args, gsp_range rows) {
     const gsp_sweep *s = args;
     if (s->factors.lanes > 1) {
-        if (s->streams)
+        if (s->lower.streams)
             GSP_TYPED(sweep_sized_slices)(true, s, rows);
         else
             GSP_TYPED(sweep_sized_slices)(false, s, rows);
         return;
     }
     switch (s->factors.block) {
-        BLOCK_CASE(1, GSP_TYPED(sweep_rows), s, rows)
+    case 1:
+        if (s->phase == GSP_SWEEP_FORWARD)
+            GSP_TYPED(sweep_scalars)(false, s, rows);
+        else
+            GSP_TYPED(sweep_scalars)(true, s, rows);
+        break;
         BLOCK_CASE(2, GSP_TYPED(sweep_rows), s, rows)
         BLOCK_CASE(3, GSP_TYPED(sweep_rows), s, rows)
         BLOCK_CASE(4, GSP_TYPED(sweep_rows), s, rows)

@@ -130,7 +130,7 @@ GSP_INLINE void GSP_TYPED(multiply_one_column)(const gsp_packed_task *task, gsp_
     if (task->packed->runs_backward && lines > TURN_LINES) turn = gsp_divide_up((int64_t)TURN_LINES * m->count, lines);
     if (task->packed->type != task->product->type)
         GSP_TYPED(multiply_rounded)(task, slices);
-    else if (exceeds_cache(task->packed, slices))
+    else if (task->packed->streams || exceeds_cache(task->packed, slices))
         GSP_TYPED(multiply_streamed)(task, slices);
     else
         for (int64_t end = slices.end; end > slices.begin; end -= turn)

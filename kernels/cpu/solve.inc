@@ -2,5 +2,7 @@
 #include "cpu/simd.inc"
 #include "cpu/slice_sums.inc"
 
+#include "cpu/incomplete_scalars.inc"
+
 #include "cpu/incomplete.inc"
 #include "cpu/pass.inc"

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     gsp_reordering order;
+    bool keeps_order;
 
     gsp_factoring factoring;
     gsp_sweep sweep;
@@ -98,6 +99,7 @@ static gsp_status upload_pattern(gsp_preconditioner *p, const gsp_ordering *o, c
     GSP_TRY(GSP_UPLOAD(&p->pool, t->diagonal, o->positions, &f->diagonal));
     GSP_TRY(GSP_UPLOAD(&p->pool, t->mirror, t->lower.count, &f->mirror));
     GSP_TRY(GSP_UPLOAD(&p->pool, t->origin, t->own_count, &s->factoring.origin));
+    s->keeps_order = o->is_kept;
     s->order.length = (int64_t)o->positions * f->block;
     s->factoring.row = s->order.row;
     s->factoring.last_row = rows - 1;
@@ -145,10 +147,14 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
                               block > GSP_MAX_PACKED_BLOCK ? 1 : gsp_packed_lanes(context, type), &ordering));
     GSP_TRY(gsp_split_triangles(host, &graph.rows, &ordering, p->options.kind, &triangles));
     if (!p->options.kind && !triangles.changes_blocks) p->info.kind = GSP_PRECONDITIONER_DILU;
-    s->factoring = (gsp_factoring){.factors = {.type = type, .block = block, .lanes = ordering.lanes},
-                                   .changes_blocks = triangles.changes_blocks,
-                                   .first_singular = p->findings + GSP_FIRST_SINGULAR,
-                                   .first_not_finite = p->findings + GSP_FIRST_NOT_FINITE};
+    s->factoring =
+        (gsp_factoring){.factors = {.type = type,
+                                    .block = block,
+                                    .lanes = ordering.lanes,
+                                    .owns_all = triangles.own_count == triangles.lower.count + triangles.upper.count},
+                        .changes_blocks = triangles.changes_blocks,
+                        .first_singular = p->findings + GSP_FIRST_SINGULAR,
+                        .first_not_finite = p->findings + GSP_FIRST_NOT_FINITE};
     GSP_TRY(plan_values(p, &graph, type));
     GSP_TRY(upload_pattern(p, &ordering, &triangles, graph.rows.rows));
     GSP_TRY(plan_system(host, p, &triangles));
@@ -161,14 +167,14 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
     GSP_TRY(allocate_values(p, triangles.own_count));
     p->info.levels = ordering.levels;
     p->info.values = ((int64_t)triangles.lower.count + triangles.upper.count + graph.rows.rows) * block * block;
-    int64_t bytes = p->info.values * (int64_t)gsp_type_bytes(type);
+    int64_t bytes = p->info.values * (int64_t)gsp_type_bytes(type) * (s->multiplies && !s->shares_factors ? 2 : 1);
+    s->lower.packed.streams = s->system.packed.streams = bytes > (int64_t)GSP_CACHED_BYTES * context->info.units;
     s->sweep = (gsp_sweep){.factors = s->factoring.factors,
                            .row_stride = s->factoring.matrix.row_stride,
                            .col_stride = s->factoring.matrix.col_stride,
                            .lower = s->lower.packed,
                            .upper = s->upper.packed,
                            .rest = s->system.packed,
-                           .streams = bytes > (int64_t)GSP_CACHED_BYTES * ordering.schedule.owners,
                            .y = s->sweep.y};
     return GSP_OK;
 }
@@ -222,6 +228,8 @@ static gsp_status solve_moved(const gsp_preconditioner *p, bool reorders, gsp_de
 }
 
 static gsp_status apply(gsp_preconditioner *p, gsp_dense r, gsp_dense z) {
+    const incomplete *s = p->state;
+    if (s->keeps_order && r.rows == s->order.length && !s->narrowed.data) return sweep(p, r.data, z.data, NULL);
     return solve_moved(p, true, r, z);
 }
 

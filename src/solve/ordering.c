@@ -91,7 +91,8 @@ static gsp_status find_parts(gsp_pool *pool, const planner *p, dealing how, int3
 }
 
 /* Rows that meet another thread's go to the ends of their task, so that few cache lines pass between the two. Then rows
- * with as many entries on each side come together, so that their slices need little padding. */
+ * with as many entries on each side come together, so that their slices need little padding, and a CPU foresees where
+ * the loops over single rows end. */
 enum {
     LENGTHS = 64,
     ROW_KINDS = 3 * LENGTHS * LENGTHS
@@ -179,7 +180,7 @@ static gsp_status arrange(gsp_pool *pool, const planner *p, dealing how, int32_t
     GSP_TRY(GSP_ALLOCATE(pool, rows, &o->schedule.owner));
     GSP_TRY(GSP_ALLOCATE(pool, (int64_t)rows + 1, &o->schedule.first));
     GSP_TRY(find_parts(pool, p, how, lanes, part));
-    GSP_TRY(list_rows(pool, p, how, !trial && lanes > 1, part, &list));
+    GSP_TRY(list_rows(pool, p, how, !trial && (lanes > 1 || !p->for_gpu), part, &list));
     cut_tasks(p, how, list, part, task_of, o, fits);
     if (!*fits) return GSP_OK;
     int32_t waiting = 0;
@@ -276,7 +277,8 @@ static bool fills_slices(const planner *p, const gsp_ordering *o) {
 /* One thread that takes a row at a time does best in the caller's order, as one task. */
 static gsp_status keep_order(const planner *p, gsp_ordering *o) {
     int32_t rows = p->graph->rows, *zeros;
-    *o = (gsp_ordering){.levels = p->levels, .lanes = 1, .positions = rows, .schedule = {.tasks = 1, .owners = 1}};
+    *o = (gsp_ordering){
+        .levels = p->levels, .is_kept = true, .lanes = 1, .positions = rows, .schedule = {.tasks = 1, .owners = 1}};
     GSP_TRY(gsp_host_integers(p->host, 2, 0, &zeros));
     GSP_TRY(gsp_host_integers(p->host, 2, rows, &o->schedule.first));
     GSP_TRY(GSP_ALLOCATE(p->host, rows, &o->row));
@@ -291,10 +293,11 @@ gsp_status gsp_find_ordering(gsp_pool *host, const gsp_context *context, const g
     planner p = {.host = host, .graph = graph, .for_gpu = context->backend->has_own_memory, .block = block};
     GSP_TRY(find_levels(&p));
     if ((int64_t)p.levels * lanes > 2 * (int64_t)graph->rows) lanes = 1;
+    bool is_chain = 3 * (int64_t)p.levels > 2 * (int64_t)graph->rows; /* so threads would only take turns */
     for (;; lanes = 1) {
         dealing how;
         bool fits;
-        GSP_TRY(choose_dealing(&p, p.for_gpu ? 1 : host->context->info.units, lanes, &how));
+        GSP_TRY(choose_dealing(&p, p.for_gpu || is_chain ? 1 : host->context->info.units, lanes, &how));
         if (lanes == 1 && how.threads == 1 && !p.for_gpu) return keep_order(&p, ordering);
         GSP_TRY(arrange(host, &p, how, lanes, false, ordering, &fits));
         if (lanes > 1 && !(fits && fills_slices(&p, ordering))) continue;

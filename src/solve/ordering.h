@@ -11,6 +11,7 @@
 /* Its arrays are on the host. */
 typedef struct gsp_ordering {
     int32_t levels;
+    bool is_kept;      /* each row stays in its place */
     int32_t lanes;     /* each task has a multiple of these rows, made up with fillers */
     int32_t positions; /* rows and fillers */
     int32_t *position; /* per row */

@@ -89,6 +89,14 @@ static bool needs_changes(const gsp_triangles *t) {
     return rows_with_many * RARE > t->lower.rows;
 }
 
+/* Then the other blocks are copied too, which spares the factorisation a branch that cannot be foreseen. */
+static bool changes_most(const gsp_triangles *t) {
+    int64_t changes = 0, count = (int64_t)t->lower.count + t->upper.count;
+    for (int64_t k = 0; k < count && t->changes_blocks; k++)
+        changes += t->origin[k];
+    return 2 * changes > count;
+}
+
 /* The list of the own blocks' origins takes the marks' place. */
 static void number_own_blocks(const growing_rows sides[2], bool all, gsp_triangles *t) {
     int64_t mark = 0;
@@ -119,8 +127,8 @@ gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_
     gsp_triangles *t = triangles;
     const gsp_rows *m = &t->whole;
     growing_rows sides[2];
-    *t = (gsp_triangles){0};
-    GSP_TRY(renumber(host, graph, ordering, &t->whole));
+    *t = (gsp_triangles){.whole = *graph};
+    if (!ordering->is_kept) GSP_TRY(renumber(host, graph, ordering, &t->whole));
     GSP_TRY(begin_rows(host, m->rows, m->count, &sides[0]));
     GSP_TRY(begin_rows(host, m->rows, m->count, &sides[1]));
     GSP_TRY(GSP_ALLOCATE(host, m->rows, &t->diagonal));
@@ -144,7 +152,7 @@ gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_
         mark_changes(t, reached);
     }
     t->changes_blocks = kind == GSP_PRECONDITIONER_DEFAULT ? needs_changes(t) : kind == GSP_PRECONDITIONER_ILU0;
-    number_own_blocks(sides, ordering->lanes == 1, t);
+    number_own_blocks(sides, ordering->lanes == 1 || changes_most(t), t);
     return find_mirrors(host, t);
 }
 

@@ -15,8 +15,8 @@ typedef struct gsp_triangles {
     bool changes_blocks;
 } gsp_triangles;
 
-/* For ILU(0), DILU or the default, which this decides. Blocks get storage of their own if elimination changes them,
- * or if the ordering has no lanes. */
+/* For ILU(0), DILU or the default, which this decides. Blocks get storage of their own if elimination changes them
+ * or most others, or if the ordering has no lanes. */
 gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *ordering,
                                gsp_preconditioner_kind kind, gsp_triangles *triangles);
 

@@ -33,8 +33,8 @@ GSP_INLINE cell CELL(if_greater)(cell a, cell b, cell then, cell otherwise) {
 }
 
 GSP_INLINE cell CELL(max)(cell a, cell b) {
-#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
-    return _mm256_max_pd(a, b);
+#if defined(GSP_X86) && SCALAR_BYTES == 8
+    return GSP_X86(max_pd)(a, b);
 #else
     return CELL(if_greater)(a, b, a, b);
 #endif

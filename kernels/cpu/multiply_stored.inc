@@ -5,11 +5,14 @@ GSP_INLINE scalar GSP_TYPED(entry_times_x)(const gsp_stored_task *t, const int32
            ((const scalar *)t->product.x)[t->rows.index[k]];
 }
 
-GSP_INLINE void GSP_TYPED(multiply_scalar_rows)(const gsp_stored_task *t, const int32_t *source, gsp_range rows) {
+GSP_INLINE void GSP_TYPED(multiply_scalar_rows)(bool streams, const gsp_stored_task *t, const int32_t *source,
+                                                gsp_range rows) {
     scalar *y = t->product.y, alpha = (scalar)t->product.alpha, beta = (scalar)t->product.beta;
     for (int64_t i = rows.begin, k = t->rows.ptr[i]; i < rows.end; i++) {
         scalar even = 0, odd = 0; /* two sums, so that one addition need not wait for the last */
         int64_t end = t->rows.ptr[i + 1];
+        if (streams) gsp_prefetch_stream((const scalar *)t->blocks.values + k);
+        if (streams) gsp_prefetch_stream(t->rows.index + k);
         for (; k + 1 < end; k += 2) {
             even += GSP_TYPED(entry_times_x)(t, source, k);
             odd += GSP_TYPED(entry_times_x)(t, source, k + 1);
@@ -23,18 +26,16 @@ GSP_INLINE void GSP_TYPED(multiply_scalar_rows)(const gsp_stored_task *t, const 
  * scatters the blocks, or where they come from memory. */
 GSP_INLINE void GSP_TYPED(multiply_block_row)(const gsp_stored_task *t, int64_t i, int64_t size, int64_t top,
                                               int height, bool by_column) {
-    enum {
-        AHEAD = 32
-    };
+    const int64_t ahead = height <= 2 ? 96 : 32;
     const gsp_rows *m = &t->rows;
     bool prefetches = size == height && (m->source || m->count * size * size * SCALAR_BYTES > GSP_CACHED_BYTES);
-    int64_t prefetch_end = prefetches ? m->count - AHEAD : 0;
+    int64_t prefetch_end = prefetches ? m->count - ahead : 0;
     scalar sum[GSP_MAX_PACKED_BLOCK] = {0}, *y = (scalar *)t->product.y + i * size + top;
     for (int64_t k = m->ptr[i]; k < m->ptr[i + 1]; k++) {
         const scalar *block = (const scalar *)t->blocks.values + (m->source ? m->source[k] : k) * size * size;
         const scalar *x = (const scalar *)t->product.x + m->index[k] * size;
         if (k < prefetch_end) GSP_TYPED(prefetch_block)
-        ((const scalar *)t->blocks.values + (m->source ? m->source[k + AHEAD] : k + AHEAD) * size * size, height);
+        ((const scalar *)t->blocks.values + (m->source ? m->source[k + ahead] : k + ahead) * size * size, height);
         for (int64_t j = 0; j < size; j++)
             GSP_UNROLL
         for (int r = 0; r < height; r++)
@@ -72,12 +73,17 @@ NOINLINE void GSP_TYPED(multiply_large_blocks)(const gsp_stored_task *t, gsp_ran
 static void GSP_TYPED(multiply_rows)(const void *args, gsp_share share) {
     const gsp_stored_task t = *(const gsp_stored_task *)args;
     gsp_range rows = share_of_rows(share, &t.rows);
+    int64_t entries = t.rows.ptr[rows.end] - t.rows.ptr[rows.begin];
+    /* Longer rows gain nothing from it. */
+    bool streams = entries * (SCALAR_BYTES + 4) > GSP_CACHED_BYTES && entries <= 10 * (rows.end - rows.begin);
     switch (t.blocks.size) {
     case 1:
         if (t.rows.source)
-            GSP_TYPED(multiply_scalar_rows)(&t, t.rows.source, rows);
+            GSP_TYPED(multiply_scalar_rows)(false, &t, t.rows.source, rows);
+        else if (streams)
+            GSP_TYPED(multiply_scalar_rows)(true, &t, NULL, rows);
         else
-            GSP_TYPED(multiply_scalar_rows)(&t, NULL, rows);
+            GSP_TYPED(multiply_scalar_rows)(false, &t, NULL, rows);
         break;
         CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_small_blocks), &t, rows)
     default:

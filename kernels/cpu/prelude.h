@@ -12,6 +12,13 @@
 #include <immintrin.h>
 #endif
 
+/* The intrinsic for a whole vector. */
+#ifdef __AVX512F__
+#define GSP_X86(name) _mm512_##name
+#elif defined(__AVX2__) && GSP_VECTOR_BYTES == 32
+#define GSP_X86(name) _mm256_##name
+#endif
+
 enum {
     GSP_SMALL_BLOCK = 4
 };

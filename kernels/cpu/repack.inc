@@ -29,6 +29,7 @@ GSP_INLINE void GSP_TYPED(gather_slice)(int block, const gsp_slices *m, const gs
         AHEAD = 48 /* a map may take the entries from anywhere */
     };
     static const scalar padding[GSP_MAX_PACKED_BLOCK * GSP_MAX_PACKED_BLOCK];
+    const ptrdiff_t along = source->blocks.row_stride, across = source->blocks.col_stride; /* in lines, too */
     gsp_lane_walk walks[LANES];
     for (int lane = 0; lane < LANES; lane++)
         walks[lane] = gsp_walk_lane(m, &source->rows, s, lane);
@@ -40,18 +41,20 @@ GSP_INLINE void GSP_TYPED(gather_slice)(int block, const gsp_slices *m, const gs
             if (k >= 0 && k + AHEAD < source->rows.count)
                 GSP_TYPED(prefetch_block)(GSP_TYPED(gsp_stored_block)(source, k + AHEAD, block), block);
         }
+        /* Two neighbours at a time, in the order in which they are stored. An odd last one overlaps the pair before. */
 #pragma GCC unroll 1
-        for (ptrdiff_t j = 0; j < block; j++)
-            for (ptrdiff_t i = 0, at = j * source->blocks.col_stride; i < block; i++, at += source->blocks.row_stride) {
-                GSP_UNROLL
-                for (int part = 0; part < PARTS; part++, lines += WIDTH) {
-                    vector v = {0};
-                    GSP_UNROLL
-                    for (int lane = 0; lane < WIDTH; lane++)
-                        v[lane] = blocks[part * WIDTH + lane][at];
-                    GSP_TYPED(store)(lines, v);
-                }
+        for (ptrdiff_t outer = 0; outer < block; outer++) {
+            GSP_UNROLL
+            for (int n = 0; n < (block + 1) / 2 * PARTS; n++) {
+                ptrdiff_t inner = gsp_min(n / PARTS * 2, block - 2);
+                scalar *to = lines + (outer * across + inner * along) * LANES + n % PARTS * WIDTH;
+                vector first, second;
+                GSP_TYPED(load_pairs)(blocks + n % PARTS * WIDTH, outer * block + inner, &first, &second);
+                GSP_TYPED(store)(to, first);
+                GSP_TYPED(store)(to + along * LANES, second);
             }
+        }
+        lines += block * block * LANES;
     }
 }
 

@@ -51,24 +51,46 @@ GSP_INLINE vector GSP_TYPED(gather)(const scalar *x, const size_t *at) {
 #endif
 }
 
-/* Gathers from x and from x + 1, with one load for both where that is known to be faster. */
-GSP_INLINE void GSP_TYPED(gather_pair)(const scalar *x, const size_t *at, vector *first, vector *second) {
-#if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
-    __m256d even = _mm256_loadu2_m128d(x + at[2], x + at[0]), odd = _mm256_loadu2_m128d(x + at[3], x + at[1]);
-    *first = _mm256_unpacklo_pd(even, odd);
-    *second = _mm256_unpackhi_pd(even, odd);
-#elif defined(__AVX512F__) && SCALAR_BYTES == 8
+/* Element e of each lane's array, and the next, with one load for both where that is known to be faster. */
+GSP_INLINE void GSP_TYPED(load_pairs)(const scalar *const from[WIDTH], ptrdiff_t e, vector *first, vector *second) {
+#if defined(__AVX512F__) && SCALAR_BYTES == 8
     __m512d pairs[2];
     GSP_UNROLL
-    for (int odd = 0; odd < 2; odd++)
-        pairs[odd] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(x + at[2 + odd], x + at[odd])),
-                                        _mm256_loadu2_m128d(x + at[6 + odd], x + at[4 + odd]), 1);
+    for (int n = 0; n < 2; n++)
+        pairs[n] = _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(from[2 + n] + e, from[n] + e)),
+                                      _mm256_loadu2_m128d(from[6 + n] + e, from[4 + n] + e), 1);
     *first = _mm512_unpacklo_pd(pairs[0], pairs[1]);
     *second = _mm512_unpackhi_pd(pairs[0], pairs[1]);
+#elif defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
+    __m256d even = _mm256_loadu2_m128d(from[2] + e, from[0] + e), odd = _mm256_loadu2_m128d(from[3] + e, from[1] + e);
+    *first = _mm256_unpacklo_pd(even, odd);
+    *second = _mm256_unpackhi_pd(even, odd);
+#elif defined(GSP_X86)
+    double __attribute__((vector_size(GSP_VECTOR_BYTES))) pairs[2] = {0};
+    GSP_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++) {
+        double pair;
+        memcpy(&pair, from[lane] + e, sizeof pair);
+        pairs[lane / 2 % 2][lane / 4 * 2 + lane % 2] = pair;
+    }
+    *first = GSP_X86(shuffle_ps)((vector)pairs[0], (vector)pairs[1], _MM_SHUFFLE(2, 0, 2, 0));
+    *second = GSP_X86(shuffle_ps)((vector)pairs[0], (vector)pairs[1], _MM_SHUFFLE(3, 1, 3, 1));
 #else
-    *first = GSP_TYPED(gather)(x, at);
-    *second = GSP_TYPED(gather)(x + 1, at);
+    vector left = {0}, right = {0};
+    GSP_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        left[lane] = from[lane][e], right[lane] = from[lane][e + 1];
+    *first = left, *second = right;
 #endif
+}
+
+/* Gathers from x and from x + 1. */
+GSP_INLINE void GSP_TYPED(gather_pair)(const scalar *x, const size_t *at, vector *first, vector *second) {
+    const scalar *from[WIDTH];
+    GSP_UNROLL
+    for (int lane = 0; lane < WIDTH; lane++)
+        from[lane] = x + at[lane];
+    GSP_TYPED(load_pairs)(from, 0, first, second);
 }
 
 /* The reverse of gather_pair. */
@@ -76,6 +98,13 @@ GSP_INLINE void GSP_TYPED(scatter_pair)(scalar *x, const size_t *at, vector firs
 #if defined(__AVX2__) && GSP_VECTOR_BYTES == 32 && SCALAR_BYTES == 8
     _mm256_storeu2_m128d(x + at[2], x + at[0], _mm256_unpacklo_pd(first, second));
     _mm256_storeu2_m128d(x + at[3], x + at[1], _mm256_unpackhi_pd(first, second));
+#elif defined(__AVX512F__) && SCALAR_BYTES == 8
+    __m512d pairs[] = {_mm512_unpacklo_pd(first, second), _mm512_unpackhi_pd(first, second)};
+    GSP_UNROLL
+    for (int n = 0; n < 2; n++) {
+        _mm256_storeu2_m128d(x + at[2 + n], x + at[n], _mm512_castpd512_pd256(pairs[n]));
+        _mm256_storeu2_m128d(x + at[6 + n], x + at[4 + n], _mm512_extractf64x4_pd(pairs[n], 1));
+    }
 #else
     GSP_UNROLL
     for (int lane = 0; lane < WIDTH; lane++)

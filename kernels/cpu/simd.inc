@@ -66,15 +66,18 @@ GSP_INLINE void GSP_TYPED(load_pairs)(const scalar *const from[WIDTH], ptrdiff_t
     *first = _mm256_unpacklo_pd(even, odd);
     *second = _mm256_unpackhi_pd(even, odd);
 #elif defined(GSP_X86)
-    double __attribute__((vector_size(GSP_VECTOR_BYTES))) pairs[2] = {0};
+    double p[WIDTH]; /* a pair of floats each */
     GSP_UNROLL
-    for (int lane = 0; lane < WIDTH; lane++) {
-        double pair;
-        memcpy(&pair, from[lane] + e, sizeof pair);
-        pairs[lane / 2 % 2][lane / 4 * 2 + lane % 2] = pair;
-    }
-    *first = GSP_X86(shuffle_ps)((vector)pairs[0], (vector)pairs[1], _MM_SHUFFLE(2, 0, 2, 0));
-    *second = GSP_X86(shuffle_ps)((vector)pairs[0], (vector)pairs[1], _MM_SHUFFLE(3, 1, 3, 1));
+    for (int lane = 0; lane < WIDTH; lane++)
+        memcpy(p + lane, from[lane] + e, sizeof *p);
+#if WIDTH == 8
+    __m256d low = {p[0], p[1], p[4], p[5]}, high = {p[2], p[3], p[6], p[7]};
+#else
+    __m512d low = {p[0], p[1], p[4], p[5], p[8], p[9], p[12], p[13]},
+            high = {p[2], p[3], p[6], p[7], p[10], p[11], p[14], p[15]};
+#endif
+    *first = GSP_X86(shuffle_ps)((vector)low, (vector)high, _MM_SHUFFLE(2, 0, 2, 0));
+    *second = GSP_X86(shuffle_ps)((vector)low, (vector)high, _MM_SHUFFLE(3, 1, 3, 1));
 #else
     vector left = {0}, right = {0};
     GSP_UNROLL

@@ -105,6 +105,20 @@ GSP_INLINE void GSP_TYPED(finish_lanes)(int block, gsp_sweep_phase phase, const 
     GSP_TYPED(move_blocks)(block, true, (scalar *)a->z + at, result);
 }
 
+/* What finish_lanes will need some slices after s. */
+GSP_INLINE void GSP_TYPED(prefetch_for_finish)(int block, const gsp_sweep *a, int64_t s) {
+    enum {
+        AHEAD_LINES = 24
+    };
+    const scalar *other = a->phase == GSP_SWEEP_FORWARD || !a->product ? a->r : a->product;
+    for (int e = 0; e < block * block && a->phase != GSP_SWEEP_PRODUCT; e++)
+        gsp_prefetch_stream((const scalar *)a->factors.inverses + (s * block * block + e) * LANES);
+    for (int i = 0; i < block; i++) {
+        __builtin_prefetch((const scalar *)a->z + (s * block + i + AHEAD_LINES) * LANES);
+        __builtin_prefetch(other + (s * block + i + AHEAD_LINES) * LANES);
+    }
+}
+
 /* One loop serves the three phases, since its steps are most of the code. */
 GSP_INLINE void GSP_TYPED(sweep_slices)(int block, bool streams, const gsp_sweep *a, gsp_range rows) {
     gsp_sweep_phase phase = a->phase;
@@ -128,6 +142,7 @@ GSP_INLINE void GSP_TYPED(sweep_slices)(int block, bool streams, const gsp_sweep
                 GSP_TYPED(sum_steps)(block, streams, 0, p, s, a->z, sum);
             if (p == last) break;
         }
+        if (streams) GSP_TYPED(prefetch_for_finish)(block, a, s);
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
             if (phase == GSP_SWEEP_PRODUCT)

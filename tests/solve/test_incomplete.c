@@ -97,6 +97,60 @@ static void a_first_row_that_meets_many(void **state) {
     check_factors(&s, ilu0);
 }
 
+/* With more columns than a CPU's table of a row has slots, some rows find two entries in one. */
+static void scattered_rows_with_many_triangles(void **state) {
+    enum {
+        N = 2600,
+        LINKS = 50
+    };
+    if (on_gpu()) return;
+    double *table = NEW(double, N *N);
+    for (int64_t i = 0; i < N; i++) {
+        for (int n = 0; n < LINKS; n++)
+            table[i * N + (n % 5 ? random_below(N) : (i + N - 5 + n / 5) % N)] = random_value();
+        table[i * N + i] = LINKS;
+    }
+    for (gsp_type type = GSP_DOUBLE; type <= GSP_FLOAT; type++) {
+        sample s = sample_from_table(type, N, N, table);
+        check_factors(&s, ilu0);
+    }
+}
+
+/* Checks the products and a solve in a context of that many threads, and returns M^-1 r. */
+static double *run_on_threads(int threads, const sample *s, const double *r) {
+    int usual = omp_get_max_threads();
+    gsp_preconditioner *p;
+    omp_set_num_threads(threads);
+    gsp_context_destroy(context);
+    OK(gsp_context_create(device_name, &context));
+    gsp_matrix *matrix = upload(s);
+    check_product(matrix, s, GSP_NORMAL, 1, 0);
+    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
+    check_product(matrix, s, GSP_NORMAL, -0.5, 2);
+    gsp_solver_options options = {.preconditioner = ilu0, .tolerance = 1e-3, .max_iterations = 20};
+    assert_int_equal(solve_once(matrix, s, options, r).outcome, GSP_OUTCOME_CONVERGED);
+    OK(gsp_preconditioner_create(matrix, &ilu0, &p));
+    double *z = apply(p, s, r);
+    gsp_preconditioner_destroy(p);
+    gsp_matrix_destroy(matrix);
+    omp_set_num_threads(usual);
+    return z;
+}
+
+/* Where a thread's part exceeds 16 MiB, a CPU's products and sweeps are kernels of their own. The reference would take
+ * too long, so one thread's sweeps are compared with those of four, whose parts are smaller. */
+static void systems_beyond_the_cache(void **state) {
+    static const int32_t blocks[] = {1, 2, 3, 8};
+    for (int64_t n = 0; n < COUNT(blocks) && !on_gpu(); n++) {
+        gsp_type type = n == 1 ? GSP_FLOAT : GSP_DOUBLE;
+        int side = 2 + (int)cbrt((type == GSP_FLOAT ? 7e5 : 3.5e5) / blocks[n] / blocks[n]);
+        sample s = grid_system(type, blocks[n], side, side, side, SYSTEM_TRIANGLES);
+        const double *r = random_vector(s.rows), *expected = run_on_threads(4, &s, r);
+        CLOSE(run_on_threads(1, &s, r), expected, s.rows, 200 * EPSILON(type) * largest_magnitude(expected, s.rows));
+        release_leftovers();
+    }
+}
+
 static void follows_updates_unless_kept(void **state) {
     for (int mode = 0; mode < 4; mode++) {
         bool keep = mode & 1, wrap = mode & 2;
@@ -235,6 +289,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(any_number_of_threads),
         cmocka_unit_test(an_arrow),
         cmocka_unit_test(a_first_row_that_meets_many),
+        cmocka_unit_test(scattered_rows_with_many_triangles),
+        cmocka_unit_test(systems_beyond_the_cache),
         cmocka_unit_test(the_default_is_dilu_where_little_else_changes),
         cmocka_unit_test(follows_updates_unless_kept),
         cmocka_unit_test(a_last_pivot_is_checked_and_forgotten),

@@ -112,7 +112,7 @@ GSP_INLINE void GSP_TYPED(prefetch_for_finish)(int block, const gsp_sweep *a, in
     };
     const scalar *other = a->phase == GSP_SWEEP_FORWARD || !a->product ? a->r : a->product;
     for (int e = 0; e < block * block && a->phase != GSP_SWEEP_PRODUCT; e++)
-        gsp_prefetch_stream((const scalar *)a->factors.inverses + (s * block * block + e) * LANES);
+        gsp_prefetch_stream((const scalar *)a->factors.inverses + (s * block * block + e) * LANES, AHEAD_OF_SEVERAL);
     for (int i = 0; i < block; i++) {
         __builtin_prefetch((const scalar *)a->z + (s * block + i + AHEAD_LINES) * LANES);
         __builtin_prefetch(other + (s * block + i + AHEAD_LINES) * LANES);
@@ -120,7 +120,7 @@ GSP_INLINE void GSP_TYPED(prefetch_for_finish)(int block, const gsp_sweep *a, in
 }
 
 /* One loop serves the three phases, since its steps are most of the code. */
-GSP_INLINE void GSP_TYPED(sweep_slices)(int block, bool streams, const gsp_sweep *a, gsp_range rows) {
+GSP_INLINE void GSP_TYPED(sweep_slices)(int block, int ahead, const gsp_sweep *a, gsp_range rows) {
     gsp_sweep_phase phase = a->phase;
     const gsp_packed *first = phase == GSP_SWEEP_BACKWARD ? &a->upper : &a->lower;
     const gsp_packed *last = phase == GSP_SWEEP_PRODUCT ? &a->rest : first;
@@ -132,17 +132,17 @@ GSP_INLINE void GSP_TYPED(sweep_slices)(int block, bool streams, const gsp_sweep
             sum[v / PARTS][v % PARTS] = (vector){0};
         for (const gsp_packed *p = first;; p = last) {
             int32_t kind = p->slices.slice[s].column;
-            if (block > (streams ? 1 : GSP_SMALL_BLOCK))
-                GSP_TYPED(sum_steps)(block, streams, (int32_t)gsp_min(kind, 0), p, s, a->z, sum);
+            if (block > (ahead ? 1 : GSP_SMALL_BLOCK))
+                GSP_TYPED(sum_steps)(block, ahead, (int32_t)gsp_min(kind, 0), p, s, a->z, sum);
             else if (kind == GSP_SLICE_DIAGONAL)
-                GSP_TYPED(sum_steps)(block, streams, GSP_SLICE_DIAGONAL, p, s, a->z, sum);
+                GSP_TYPED(sum_steps)(block, ahead, GSP_SLICE_DIAGONAL, p, s, a->z, sum);
             else if (kind == GSP_SLICE_FAR)
-                GSP_TYPED(sum_steps)(block, streams, GSP_SLICE_FAR, p, s, a->z, sum);
+                GSP_TYPED(sum_steps)(block, ahead, GSP_SLICE_FAR, p, s, a->z, sum);
             else
-                GSP_TYPED(sum_steps)(block, streams, 0, p, s, a->z, sum);
+                GSP_TYPED(sum_steps)(block, ahead, 0, p, s, a->z, sum);
             if (p == last) break;
         }
-        if (streams) GSP_TYPED(prefetch_for_finish)(block, a, s);
+        if (ahead) GSP_TYPED(prefetch_for_finish)(block, a, s);
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
             if (phase == GSP_SWEEP_PRODUCT)
@@ -154,10 +154,10 @@ GSP_INLINE void GSP_TYPED(sweep_slices)(int block, bool streams, const gsp_sweep
     }
 }
 
-GSP_INLINE void GSP_TYPED(sweep_sized_slices)(bool streams, const gsp_sweep *s, gsp_range rows) {
+GSP_INLINE void GSP_TYPED(sweep_sized_slices)(int ahead, const gsp_sweep *s, gsp_range rows) {
     switch (s->factors.block) {
-        BLOCK_CASE(1, GSP_TYPED(sweep_slices), streams, s, rows)
-        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(sweep_slices), streams, s, rows)
+        BLOCK_CASE(1, GSP_TYPED(sweep_slices), ahead, s, rows)
+        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(sweep_slices), ahead, s, rows)
     }
 }
 
@@ -165,9 +165,9 @@ static void GSP_TYPED(sweep)(const void *args, gsp_range rows) {
     const gsp_sweep *s = args;
     if (s->factors.lanes > 1) {
         if (s->lower.streams)
-            GSP_TYPED(sweep_sized_slices)(true, s, rows);
+            GSP_TYPED(sweep_sized_slices)(AHEAD_OF_SEVERAL, s, rows);
         else
-            GSP_TYPED(sweep_sized_slices)(false, s, rows);
+            GSP_TYPED(sweep_sized_slices)(0, s, rows);
         return;
     }
     switch (s->factors.block) {

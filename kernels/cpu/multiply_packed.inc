@@ -59,7 +59,7 @@ NOINLINE void GSP_TYPED(redo_slice)(const gsp_packed *p, int32_t s, int first, c
 }
 
 /* Returns the first lane that it left undone, if any. The halves of a piece share their sums. */
-GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, bool streams, int32_t kind, const gsp_packed *p,
+GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, int ahead, int32_t kind, const gsp_packed *p,
                                          int64_t s, const gsp_product *product) {
     GSP_TYPED(slice_sums) sum;
     for (int half = 0; half <= rounded; half++) {
@@ -67,7 +67,7 @@ GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, bool streams, 
         for (int v = 0; v < block * PARTS; v++)
             sum[v / PARTS][v % PARTS] = (vector){0};
         do
-            GSP_TYPED(sum_half)(block, rounded, streams, half, kind, p, s, product->x, sum);
+            GSP_TYPED(sum_half)(block, rounded, ahead, half, kind, p, s, product->x, sum);
         while (rounded && kind != GSP_SLICE_DIAGONAL && s >= p->slices.row_slices && half++ == 0);
         vector all = sum[0][0];
         GSP_UNROLL
@@ -79,42 +79,42 @@ GSP_INLINE int GSP_TYPED(multiply_slice)(int block, bool rounded, bool streams, 
     return -1;
 }
 
-GSP_INLINE void GSP_TYPED(multiply_slices)(int block, bool rounded, bool streams, const gsp_packed_task *task,
+GSP_INLINE void GSP_TYPED(multiply_slices)(int block, bool rounded, int ahead, const gsp_packed_task *task,
                                            gsp_range slices) {
     const gsp_packed p = *task->packed;
     const gsp_product product = *task->product;
     for (int64_t s = slices.begin; s < slices.end; s++) {
         int32_t kind = p.slices.slice[s].column;
-        int undone =
-            block > (rounded || streams ? 1 : GSP_SMALL_BLOCK)
-                ? GSP_TYPED(multiply_slice)(block, rounded, streams, (int32_t)gsp_min(kind, 0), &p, s, &product)
-            : kind == GSP_SLICE_DIAGONAL
-                ? GSP_TYPED(multiply_slice)(block, rounded, streams, GSP_SLICE_DIAGONAL, &p, s, &product)
-            : kind == GSP_SLICE_FAR ? GSP_TYPED(multiply_slice)(block, rounded, streams, GSP_SLICE_FAR, &p, s, &product)
-                                    : GSP_TYPED(multiply_slice)(block, rounded, streams, 0, &p, s, &product);
+        int undone = block > (rounded || ahead ? 1 : GSP_SMALL_BLOCK)
+                         ? GSP_TYPED(multiply_slice)(block, rounded, ahead, (int32_t)gsp_min(kind, 0), &p, s, &product)
+                     : kind == GSP_SLICE_DIAGONAL
+                         ? GSP_TYPED(multiply_slice)(block, rounded, ahead, GSP_SLICE_DIAGONAL, &p, s, &product)
+                     : kind == GSP_SLICE_FAR
+                         ? GSP_TYPED(multiply_slice)(block, rounded, ahead, GSP_SLICE_FAR, &p, s, &product)
+                         : GSP_TYPED(multiply_slice)(block, rounded, ahead, 0, &p, s, &product);
         if (undone >= 0) GSP_TYPED(redo_slice)(task->packed, (int32_t)s, undone, task->product);
     }
 }
 
-GSP_INLINE void GSP_TYPED(multiply_sized_slices)(bool rounded, bool streams, const gsp_packed_task *task,
+GSP_INLINE void GSP_TYPED(multiply_sized_slices)(bool rounded, int ahead, const gsp_packed_task *task,
                                                  gsp_range slices) {
     switch (task->packed->slices.block) {
-        BLOCK_CASE(1, GSP_TYPED(multiply_slices), rounded, streams, task, slices)
-        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), rounded, streams, task, slices)
+        BLOCK_CASE(1, GSP_TYPED(multiply_slices), rounded, ahead, task, slices)
+        CASES_FOR_BLOCKS_2_TO_8(GSP_TYPED(multiply_slices), rounded, ahead, task, slices)
     }
 }
 
 NOINLINE void GSP_TYPED(multiply_column)(const gsp_packed_task *task, gsp_range slices) {
-    GSP_TYPED(multiply_sized_slices)(false, false, task, slices);
+    GSP_TYPED(multiply_sized_slices)(false, 0, task, slices);
 }
 
 NOINLINE void GSP_TYPED(multiply_streamed)(const gsp_packed_task *task, gsp_range slices) {
-    GSP_TYPED(multiply_sized_slices)(false, true, task, slices);
+    GSP_TYPED(multiply_sized_slices)(false, AHEAD_OF_ONE_STREAM, task, slices);
 }
 
 /* Rounding pays only beyond the cache, so there is no second version. */
 NOINLINE void GSP_TYPED(multiply_rounded)(const gsp_packed_task *task, gsp_range slices) {
-    if (SCALAR_BYTES > sizeof(float)) GSP_TYPED(multiply_sized_slices)(true, true, task, slices);
+    if (SCALAR_BYTES > sizeof(float)) GSP_TYPED(multiply_sized_slices)(true, AHEAD_OF_ONE_STREAM, task, slices);
 }
 
 #include "cpu/multiply_packed_columns.inc"

@@ -11,8 +11,8 @@ GSP_INLINE void GSP_TYPED(multiply_scalar_rows)(bool streams, const gsp_stored_t
     for (int64_t i = rows.begin, k = t->rows.ptr[i]; i < rows.end; i++) {
         scalar even = 0, odd = 0; /* two sums, so that one addition need not wait for the last */
         int64_t end = t->rows.ptr[i + 1];
-        if (streams) gsp_prefetch_stream((const scalar *)t->blocks.values + k);
-        if (streams) gsp_prefetch_stream(t->rows.index + k);
+        if (streams) gsp_prefetch_stream((const scalar *)t->blocks.values + k, AHEAD_OF_SEVERAL);
+        if (streams) gsp_prefetch_stream(t->rows.index + k, AHEAD_OF_SEVERAL);
         for (; k + 1 < end; k += 2) {
             even += GSP_TYPED(entry_times_x)(t, source, k);
             odd += GSP_TYPED(entry_times_x)(t, source, k + 1);

@@ -27,12 +27,14 @@ enum {
 
 /* For data that comes from memory and is read once: the hardware alone keeps too few lines in flight, and the hint
  * leaves the cache to the vectors. */
-GSP_INLINE void gsp_prefetch_stream(const void *now) {
-    enum {
-        AHEAD_BYTES = 48 * GSP_LINE_BYTES
-    };
-    __builtin_prefetch((const char *)now + AHEAD_BYTES, 0, 0);
+GSP_INLINE void gsp_prefetch_stream(const void *now, ptrdiff_t lines_ahead) {
+    __builtin_prefetch((const char *)now + lines_ahead * GSP_LINE_BYTES, 0, 0);
 }
+
+enum {
+    AHEAD_OF_ONE_STREAM = 128,
+    AHEAD_OF_SEVERAL = 48
+};
 
 /* Calls an inlined function with the block size as a constant, so that each size gets code of its own. */
 #define BLOCK_CASE(size, function, ...)                                                                                \

@@ -4,7 +4,7 @@
  * `kind` is GSP_SLICE_DIAGONAL, GSP_SLICE_FAR, or 0 for a near slice. It is a constant for blocks of up to
  * GSP_SMALL_BLOCK. Larger ones hardly feel a branch a step, and would be most of the compile time.
  *
- * A matrix that `streams` comes from memory. Its lines are prefetched, and it gets less special code.
+ * A matrix that comes from memory is prefetched `ahead` lines, and gets less special code. For any other that is 0.
  *
  * A slice of values that were `rounded` to float has twice the lanes, and is taken a `half` at a time. */
 
@@ -24,12 +24,12 @@ GSP_INLINE void GSP_TYPED(find_columns)(int block, int32_t kind, const uint32_t 
 }
 
 /* Adds column j of a step's blocks, times xs, and returns the next stored line. */
-GSP_INLINE const scalar *GSP_TYPED(add_column)(int block, bool rounded, bool streams, int j, uint64_t mask,
+GSP_INLINE const scalar *GSP_TYPED(add_column)(int block, bool rounded, int ahead, int j, uint64_t mask,
                                                const scalar *values, const vector *xs, GSP_TYPED(slice_sums) sum) {
     GSP_UNROLL
     for (int i = 0; i < block; i++) {
         if (!(mask >> (j * block + i) & 1)) continue;
-        if (streams) gsp_prefetch_stream(values);
+        if (ahead) gsp_prefetch_stream(values, ahead);
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
             sum[i][part] +=
@@ -40,12 +40,12 @@ GSP_INLINE const scalar *GSP_TYPED(add_column)(int block, bool rounded, bool str
     return values;
 }
 
-GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, bool rounded, bool streams, int32_t kind, uint64_t mask,
+GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, bool rounded, int ahead, int32_t kind, uint64_t mask,
                                              const scalar *values, const uint32_t *words, const scalar *x,
                                              GSP_TYPED(slice_sums) sum) {
     size_t at[LANES];
     vector xs[2][PARTS];
-    if (streams && kind != GSP_SLICE_DIAGONAL) gsp_prefetch_stream(words);
+    if (ahead && kind != GSP_SLICE_DIAGONAL) gsp_prefetch_stream(words, ahead);
     if (kind == GSP_SLICE_DIAGONAL)
         GSP_TYPED(find_columns)(block, GSP_SLICE_DIAGONAL, words, at);
     else if (kind == GSP_SLICE_FAR)
@@ -58,19 +58,19 @@ GSP_INLINE const scalar *GSP_TYPED(add_step)(int block, bool rounded, bool strea
         GSP_UNROLL
         for (int part = 0; part < PARTS; part++)
             GSP_TYPED(gather_pair)(x + j, at + part * WIDTH, &xs[0][part], &xs[1][part]);
-        values = GSP_TYPED(add_column)(block, rounded, streams, j, mask, values, xs[0], sum);
-        values = GSP_TYPED(add_column)(block, rounded, streams, j + 1, mask, values, xs[1], sum);
+        values = GSP_TYPED(add_column)(block, rounded, ahead, j, mask, values, xs[0], sum);
+        values = GSP_TYPED(add_column)(block, rounded, ahead, j + 1, mask, values, xs[1], sum);
     }
     if (block % 2 == 0) return values;
     GSP_UNROLL
     for (int part = 0; part < PARTS; part++)
         xs[0][part] = block == 1 && kind == GSP_SLICE_DIAGONAL ? GSP_TYPED(load)(x + part * WIDTH)
                                                                : GSP_TYPED(gather)(x + block - 1, at + part * WIDTH);
-    return GSP_TYPED(add_column)(block, rounded, streams, block - 1, mask, values, xs[0], sum);
+    return GSP_TYPED(add_column)(block, rounded, ahead, block - 1, mask, values, xs[0], sum);
 }
 
-GSP_INLINE void GSP_TYPED(sum_half)(int block, bool rounded, bool streams, int64_t half, int32_t kind,
-                                    const gsp_packed *p, int64_t s, const scalar *x, GSP_TYPED(slice_sums) sum) {
+GSP_INLINE void GSP_TYPED(sum_half)(int block, bool rounded, int ahead, int64_t half, int32_t kind, const gsp_packed *p,
+                                    int64_t s, const scalar *x, GSP_TYPED(slice_sums) sum) {
     gsp_slice slice = p->slices.slice[s];
     const uint32_t *words = p->slices.words + slice.word + gsp_lead_words(kind, LANES << rounded);
     const scalar *values =
@@ -81,15 +81,15 @@ GSP_INLINE void GSP_TYPED(sum_half)(int block, bool rounded, bool streams, int64
     else
         words += half * gsp_step_words(kind, LANES);
     for (int64_t step = slice.step, end = p->slices.slice[s + 1].step; step < end; step++) {
-        if (block == 1 || (!streams && p->masks[step] == gsp_full_mask(block)))
-            values = GSP_TYPED(add_step)(block, rounded, streams, kind, gsp_full_mask(block), values, words, x, sum);
+        if (block == 1 || (!ahead && p->masks[step] == gsp_full_mask(block)))
+            values = GSP_TYPED(add_step)(block, rounded, ahead, kind, gsp_full_mask(block), values, words, x, sum);
         else
-            values = GSP_TYPED(add_step)(block, rounded, streams, kind, p->masks[step], values, words, x, sum);
+            values = GSP_TYPED(add_step)(block, rounded, ahead, kind, p->masks[step], values, words, x, sum);
         words += gsp_step_words(kind, LANES << rounded);
     }
 }
 
-GSP_INLINE void GSP_TYPED(sum_steps)(int block, bool streams, int32_t kind, const gsp_packed *p, int64_t s,
+GSP_INLINE void GSP_TYPED(sum_steps)(int block, int ahead, int32_t kind, const gsp_packed *p, int64_t s,
                                      const scalar *x, GSP_TYPED(slice_sums) sum) {
-    GSP_TYPED(sum_half)(block, false, streams, 0, kind, p, s, x, sum);
+    GSP_TYPED(sum_half)(block, false, ahead, 0, kind, p, s, x, sum);
 }

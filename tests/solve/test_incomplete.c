@@ -140,11 +140,10 @@ static double *run_on_threads(int threads, const sample *s, const double *r) {
 /* Where a thread's part exceeds 16 MiB, a CPU's products and sweeps are kernels of their own. The reference would take
  * too long, so one thread's sweeps are compared with those of four, whose parts are smaller. */
 static void systems_beyond_the_cache(void **state) {
-    static const int32_t blocks[] = {1, 2, 3, 8};
+    static const int32_t blocks[] = {1, 2, 3, 8}, sides[] = {70, 72, 40, 21};
     for (int64_t n = 0; n < COUNT(blocks) && !on_gpu(); n++) {
         gsp_type type = n == 1 ? GSP_FLOAT : GSP_DOUBLE;
-        int side = 2 + (int)cbrt((type == GSP_FLOAT ? 7e5 : 3.5e5) / blocks[n] / blocks[n]);
-        sample s = grid_system(type, blocks[n], side, side, side, SYSTEM_TRIANGLES);
+        sample s = grid_system(type, blocks[n], sides[n], sides[n], sides[n], SYSTEM_TRIANGLES);
         const double *r = random_vector(s.rows), *expected = run_on_threads(4, &s, r);
         CLOSE(run_on_threads(1, &s, r), expected, s.rows, 200 * EPSILON(type) * largest_magnitude(expected, s.rows));
         release_leftovers();

@@ -49,6 +49,7 @@ typedef struct gsp_slices {
     int32_t count, row_slices;
     int32_t piece_entries;
     bool has_split_rows; /* some row has several pieces */
+    bool has_gaps;       /* some row of a diagonal slice skips a step: only then does repacking need the columns */
     uint32_t steps;
     gsp_slice *slice;
     uint32_t *words;

@@ -28,7 +28,7 @@ typedef struct {
     const int32_t *order;   /* the rows in the order of their keys */
     int32_t *pieces;        /* per row: how many; once scanned, the first */
     int32_t *steps, *words; /* per slice: how many; once scanned, the first */
-    uint32_t *first_split_row;
+    uint32_t *first_split_row, *first_gap;
 } rank_rows_args, measure_slice_args, place_slice_args, index_lane_args;
 
 GSP_INLINE int32_t gsp_longest_row(const gsp_rows *m, int32_t top, int32_t lanes) {
@@ -62,6 +62,7 @@ GSP_INLINE void rank_rows(const rank_rows_args *a, int64_t group) {
     int32_t lanes = a->slices.lanes, top = (int32_t)group * lanes, window = a->in_order ? 0 : top / a->window;
     bool diagonal = gsp_rows_are_diagonal(a, top);
     int32_t steps = diagonal ? gsp_row_length(&a->rows, gsp_longest_row(&a->rows, top, lanes)) : 0;
+    if (diagonal && a->rows.ptr[top + lanes] - a->rows.ptr[top] < steps * lanes) gsp_atomic_min(a->first_gap, 0);
     for (int32_t row = top; row < top + lanes; row++) {
         int32_t length = row < a->rows.rows ? gsp_row_length(&a->rows, row) : 0;
         int32_t rank = diagonal ? GSP_RANK_EMPTY_DIAGONAL - steps

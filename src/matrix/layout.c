@@ -61,9 +61,10 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
     int64_t lanes = (int64_t)m->row_slices * m->lanes, pieces;
     *fits = lanes <= INT32_MAX - plan->window;
     if (!*fits) return GSP_OK;
-    uint32_t first_split_row, largest_key = (uint32_t)((lanes / plan->window + 1) * GSP_RANKS - 1);
+    uint32_t found[2], largest_key = (uint32_t)((lanes / plan->window + 1) * GSP_RANKS - 1);
     int32_t *keys, *order;
-    GSP_TRY(gsp_make_findings(scratch, 1, &plan->first_split_row));
+    GSP_TRY(gsp_make_findings(scratch, 2, &plan->first_split_row));
+    plan->first_gap = plan->first_split_row + 1;
     GSP_TRY(GSP_ALLOCATE(scratch, lanes, &plan->key));
     GSP_TRY(GSP_ALLOCATE(scratch, lanes + 1, &plan->pieces));
     GSP_TRY(gsp_run(context, GSP_ITEM_rank_rows, GSP_DOUBLE, m->row_slices, plan));
@@ -75,11 +76,12 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
         GSP_TRY(gsp_sort_keys(scratch, plan->key, (int32_t)lanes, largest_key, &keys, &order));
     }
     GSP_TRY(gsp_scan(context, plan->pieces, lanes, &pieces));
-    GSP_TRY(gsp_fetch(context, &first_split_row, plan->first_split_row, sizeof first_split_row));
+    GSP_TRY(gsp_fetch(context, found, plan->first_split_row, sizeof found));
     plan->key = keys;
     plan->order = order;
     m->count = m->row_slices + (int32_t)pieces;
-    m->has_split_rows = first_split_row != GSP_NONE;
+    m->has_split_rows = found[0] != GSP_NONE;
+    m->has_gaps = found[1] != GSP_NONE;
     return GSP_OK;
 }
 

@@ -82,7 +82,8 @@ static gsp_status plan_system(gsp_pool *host, gsp_preconditioner *p, const gsp_t
     s->shares_factors = p->system == p->matrix && !p->options.keep && !s->narrowed.data && s->lower.is_packed &&
                         t->own_count < t->upper.count;
     if (s->shares_factors) GSP_TRY(gsp_list_rest(host, t, &rows));
-    GSP_TRY(gsp_upload_rows(&p->pool, &rows, &rows));
+    GSP_TRY(s->keeps_order ? gsp_pattern_rows(p->matrix->pattern, GSP_NORMAL, &rows)
+                           : gsp_upload_rows(&p->pool, &rows, &rows));
     return make_part(p, &rows, p->system->values.type,
                      s->shares_factors ? GSP_LAYOUT_IN_ORDER : GSP_LAYOUT_GIVEN_BLOCKS,
                      s->shares_factors ? INT64_MAX : gsp_matrix_descriptor_bytes(p->system) * 3 / 2, &s->system);
@@ -158,8 +159,7 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
     GSP_TRY(plan_values(p, &graph, type));
     GSP_TRY(upload_pattern(p, &ordering, &triangles, graph.rows.rows));
     GSP_TRY(plan_system(host, p, &triangles));
-    /* A layout in order has all that repacking needs to know of the columns. */
-    if (s->shares_factors) forget_columns(p, &s->system.layout.rows);
+    if (s->system.is_packed && !s->system.packed.slices.has_gaps) forget_columns(p, &s->system.layout.rows);
     if (s->upper.is_packed && triangles.own_count == 0) {
         forget_columns(p, &s->upper.layout.rows);
         s->factoring.factors.upper.index = NULL;

@@ -1,21 +1,22 @@
 /* c = alpha op(a) op(b) + beta c for one item of a batch. A tile of c stays in registers while the columns of a pass:
- * 12 rows of four columns, or 32 rows of one. Rows come in quads, of which a tile's last may overlap the one before. */
+ * 12 rows of four columns, or 32 rows of one. Rows come in quads (the spans of four of multiply_spans.inc), of which a
+ * tile's last may overlap the one before. */
 
 /* `quads` quads cover the tile's `height` rows. */
 GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, int height, const gsp_batch_job *job,
                                               const gsp_item_product *p, const scalar *a, const scalar *b, scalar *c) {
-    GSP_TYPED(quad) sum[12];
+    GSP_TYPED(span_4) sum[12];
     int64_t top[12];
     GSP_UNROLL
     for (int v = 0; v < columns * quads; v++) {
-        sum[v] = (GSP_TYPED(quad)){0};
+        sum[v] = (GSP_TYPED(span_4)){0};
         top[v] = v % quads == quads - 1 ? height - 4 : v % quads * 4;
     }
     for (int64_t n = 0, a_col = p->a_col, b_row = p->b_row, b_col = p->b_col; n < p->k; n++, a += a_col, b += b_row) {
-        GSP_TYPED(quad) column[8];
+        GSP_TYPED(span_4) column[8];
         GSP_UNROLL
         for (int q = 0; q < quads; q++) {
-            column[q] = GSP_TYPED(load_quad)(true, a, top + q);
+            column[q] = GSP_TYPED(load_span_4)(true, a, top + q);
 #ifdef __AVX2__
             if (columns > 1) __asm__("" : "+x"(column[q])); /* or GCC loads it again for each use */
 #endif
@@ -32,7 +33,7 @@ GSP_INLINE void GSP_TYPED(multiply_item_tile)(int quads, int columns, int height
     if (beta != 0) {
         GSP_UNROLL
         for (int v = 0; v < columns * quads; v++)
-            sum[v] += beta * GSP_TYPED(load_quad)(true, c + v / quads * ld, top + v);
+            sum[v] += beta * GSP_TYPED(load_span_4)(true, c + v / quads * ld, top + v);
     }
     GSP_UNROLL
     for (int v = 0; v < columns * quads; v++)

@@ -148,7 +148,7 @@ static void GSP_TYPED(multiply_packed)(const void *args, gsp_share share) {
         return;
     }
     if (gsp_product_is_by_row(task->product)) {
-        GSP_TYPED(multiply_by_row)(task, slices);
+        GSP_TYPED(multiply_packed_by_row)(task, slices);
         return;
     }
     gsp_packed packed = *task->packed;

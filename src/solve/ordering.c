@@ -53,18 +53,18 @@ static bool may_cross(const planner *p, dealing how, const int32_t *part, int32_
 
 /* Sorts a list of all rows stably by a key of each. NULL stands for the rows in their order. */
 static gsp_status sort_rows(gsp_pool *pool, int32_t count, const int32_t *key, int32_t bound, int32_t **list) {
-    int32_t *next, *sorted;
-    GSP_TRY(gsp_host_integers(pool, (int64_t)bound + 1, 0, &next));
-    GSP_TRY(GSP_ALLOCATE(pool, count, &sorted));
-    for (int32_t i = 0; i < count; i++)
-        next[key[i] + 1]++;
-    for (int32_t k = 1; k < bound; k++)
-        next[k] += next[k - 1];
-    for (int32_t n = 0; n < count; n++) {
-        int32_t i = *list ? (*list)[n] : n;
-        sorted[next[key[i]]++] = i;
+    int32_t *keys = NULL, *sorted_keys, *sorted;
+    if (count == 0) return GSP_OK;
+    if (*list) {
+        GSP_TRY(GSP_ALLOCATE(pool, count, &keys));
+        GSP_TRY(GSP_RUN(pool->context, gather_index, count, .from = key, .order = *list, .to = keys));
     }
-    gsp_pool_free(pool, next);
+    GSP_TRY(GSP_ALLOCATE(pool, count, &sorted_keys));
+    GSP_TRY(GSP_ALLOCATE(pool, count, &sorted));
+    GSP_TRY(pool->context->backend->sort(pool->context, keys ? keys : key, *list, count, (uint32_t)bound - 1,
+                                         sorted_keys, sorted));
+    gsp_pool_free(pool, keys);
+    gsp_pool_free(pool, sorted_keys);
     gsp_pool_free(pool, *list);
     *list = sorted;
     return GSP_OK;

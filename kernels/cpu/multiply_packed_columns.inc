@@ -22,6 +22,7 @@ GSP_INLINE bool GSP_TYPED(multiply_slice_by_column)(int32_t kind, const gsp_pack
                                                                    ? GSP_TYPED(load)(x + c * x_col + words[0] + lane)
                                                                    : GSP_TYPED(gather)(x + c * x_col, at + lane));
         }
+        gsp_prefetch_next_lines(values);
         values += LANES;
         words += gsp_step_words(kind, LANES);
     }

@@ -24,6 +24,8 @@ GSP_INLINE void SPANNED(multiply_row_of_columns)(int height, int spans, bool adj
     for (int64_t k = m->ptr[i], end = m->ptr[i + 1]; k < end; k++) {
         const scalar *a = (const scalar *)t->blocks.values + (m->source ? m->source[k] : k) * size * size +
                           top * t->blocks.row_stride;
+        for (int e = 0; e < height * height && height > 1 && !m->source; e += LANES)
+            gsp_prefetch_next_lines(a + e);
         const scalar *x = (const scalar *)p->x + m->index[k] * size * p->x_row;
         for (int64_t j = 0; j < size; j++, a += t->blocks.col_stride, x += p->x_row) {
             GSP_UNROLL
@@ -134,6 +136,7 @@ GSP_INLINE bool SPANNED(multiply_slice_by_row)(int32_t kind, bool careful, const
             if (!careful || values[lane] != 0)
                 sum[lane] += values[lane] * SPANNED(load_span)(true, x + j * x_row, adjacent);
         }
+        gsp_prefetch_next_lines(values);
         values += LANES;
         words += gsp_step_words(kind, LANES);
     }

@@ -36,6 +36,11 @@ enum {
     AHEAD_OF_SEVERAL = 48
 };
 
+/* For loops with so much work a line that this costs little where the data is in the cache already. */
+GSP_INLINE void gsp_prefetch_next_lines(const void *now) {
+    __builtin_prefetch((const char *)now + (ptrdiff_t)AHEAD_OF_SEVERAL * GSP_LINE_BYTES);
+}
+
 /* Calls an inlined function with the block size as a constant, so that each size gets code of its own. */
 #define BLOCK_CASE(size, function, ...)                                                                                \
     case size:                                                                                                         \

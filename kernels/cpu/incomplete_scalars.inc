@@ -79,9 +79,6 @@ NOINLINE void GSP_TYPED(factor_scalars)(const gsp_factoring *args, gsp_range row
 /* In a chain each row waits for the one before. So that result stays in a register, and one multiply-add lies between
  * the two. */
 GSP_INLINE void GSP_TYPED(sweep_scalars)(bool backward, const gsp_sweep *s, gsp_range rows) {
-    enum {
-        AHEAD = 384
-    };
     const gsp_rows side = backward ? s->factors.upper : s->factors.lower;
     const scalar *values = (const scalar *)s->factors.own + (backward ? s->factors.lower.count : 0),
                  *inverses = s->factors.inverses, *r = s->r;
@@ -89,8 +86,8 @@ GSP_INLINE void GSP_TYPED(sweep_scalars)(bool backward, const gsp_sweep *s, gsp_
     const int64_t way = backward ? -1 : 1, stop = backward ? rows.begin - 1 : rows.end;
     for (int64_t i = backward ? rows.end - 1 : rows.begin, before = -1; i != stop; before = i, i += way) {
         int64_t k = side.ptr[i + backward] - backward, end = side.ptr[i + !backward] - backward;
-        __builtin_prefetch(values + k + way * AHEAD);
-        __builtin_prefetch(side.index + k + way * AHEAD);
+        __builtin_prefetch(gsp_lines_from(values + side.ptr[i], way * AHEAD_OF_SEVERAL));
+        __builtin_prefetch(gsp_lines_from(side.index + side.ptr[i], way * AHEAD_OF_SEVERAL / 2));
         bool follows = k != end && side.index[end - way] == before;
         scalar sum = backward ? 0 : r[i];
 #pragma GCC unroll 1

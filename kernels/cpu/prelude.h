@@ -25,10 +25,15 @@ enum {
 
 #define NOINLINE static __attribute__((noinline))
 
+/* A prefetch may miss its array, or find it empty and NULL. Pointer arithmetic may do neither. */
+GSP_INLINE const void *gsp_lines_from(const void *now, ptrdiff_t lines) {
+    return (const void *)((uintptr_t)now + (uintptr_t)(lines * GSP_LINE_BYTES)); // NOLINT(performance-no-int-to-ptr)
+}
+
 /* For data that comes from memory and is read once: the hardware alone keeps too few lines in flight, and the hint
  * leaves the cache to the vectors. */
 GSP_INLINE void gsp_prefetch_stream(const void *now, ptrdiff_t lines_ahead) {
-    __builtin_prefetch((const char *)now + lines_ahead * GSP_LINE_BYTES, 0, 0);
+    __builtin_prefetch(gsp_lines_from(now, lines_ahead), 0, 0);
 }
 
 enum {
@@ -38,7 +43,7 @@ enum {
 
 /* For loops with so much work a line that this costs little where the data is in the cache already. */
 GSP_INLINE void gsp_prefetch_next_lines(const void *now) {
-    __builtin_prefetch((const char *)now + (ptrdiff_t)AHEAD_OF_SEVERAL * GSP_LINE_BYTES);
+    __builtin_prefetch(gsp_lines_from(now, AHEAD_OF_SEVERAL));
 }
 
 /* Calls an inlined function with the block size as a constant, so that each size gets code of its own. */

@@ -52,9 +52,10 @@ NOINLINE void GSP_TYPED(factor_scalars)(const gsp_factoring *args, gsp_range row
         GSP_TYPED(prefetch_scalar_row)(&f, i);
         int64_t l_begin = lower.ptr[i], l_end = lower.ptr[i + 1], u_begin = upper.ptr[i], u_end = upper.ptr[i + 1];
         bool searches = GSP_TYPED(put_entry)(&row, i, source == GSP_NO_BLOCK ? 0 : given[source]);
-        for (int64_t k = l_begin; k < l_end; k++)
-            searches |= (gsp_row_length(&upper, lower.index[k]) > GSP_LONGEST_TABLE_ROW) |
-                        GSP_TYPED(put_entry)(&row, lower.index[k], given[f.origin[k]]);
+        for (int64_t k = l_begin; k < l_end; k++) {
+            searches |= gsp_row_length(&upper, lower.index[k]) > GSP_LONGEST_TABLE_ROW;
+            searches |= GSP_TYPED(put_entry)(&row, lower.index[k], given[f.origin[k]]);
+        }
         for (int64_t k = u_begin; k < u_end; k++)
             searches |= GSP_TYPED(put_entry)(&row, upper.index[k], given[f.origin[lower.count + k]]);
         for (int64_t k = l_begin; k < l_end; k++) {

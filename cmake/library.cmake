@@ -82,3 +82,6 @@ endforeach()
 set_target_properties(gpusparse PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                       INSTALL_RPATH_USE_LINK_PATH ON LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(gpusparse PRIVATE LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map)
+# OpenMP's threads outlive a dlclose, so the code that they run must stay loaded.
+target_link_options(gpusparse PRIVATE LINKER:-z,nodelete)
+target_link_options(gpusparse_static INTERFACE LINKER:-z,nodelete)

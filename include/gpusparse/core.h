@@ -100,6 +100,15 @@ GSP_API gsp_status gsp_context_get_info(const gsp_context *context, gsp_device_i
 GSP_API gsp_status gsp_context_set_stream(gsp_context *context, void *stream);
 GSP_API gsp_status gsp_context_get_stream(const gsp_context *context, void **stream);
 
+enum {
+    GSP_MAX_THREADS = 1024
+};
+
+/* The most threads that later calls use on the host: for everything on the cpu back end, and for files, copies and
+ * analyses on a GPU. 0, the default, follows omp_get_max_threads() from call to call. Fewer run while other processes
+ * crowd the cores, and one in the forked child of a process that had threads; neither changes a result. */
+GSP_API gsp_status gsp_context_set_threads(gsp_context *context, int32_t threads);
+
 /* Waits for all queued work, and reports its errors. */
 GSP_API gsp_status gsp_context_wait(gsp_context *context);
 

@@ -44,6 +44,8 @@
     X(count_product_row, 500)                                                                                          \
     X(list_product_row, 500)                                                                                           \
     X(find_failed_item, 1)                                                                                             \
+    X(renumber_row, 8)                                                                                                 \
+    X(find_mirrors_of_row, 8)                                                                                          \
     X(move_index, 4)
 
 #define GSP_VALUE_ITEMS(X)                                                                                             \

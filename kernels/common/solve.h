@@ -75,6 +75,37 @@ GSP_INLINE void move_index(const move_index_args *a, int64_t k) {
     a->to[k] = a->position[a->from[k] / a->block] * a->block + a->from[k] % a->block;
 }
 
+/* Lists row old_row[i] of `from`, if there is one, as row i, with column j moved to position[j]. */
+typedef struct {
+    gsp_rows from;
+    const int32_t *old_row, *position, *start;
+    int32_t *row, *col, *source;
+} renumber_row_args;
+
+GSP_INLINE void renumber_row(const renumber_row_args *a, int64_t i) {
+    if (a->old_row[i] < 0) return;
+    for (int32_t n = a->start[i], end = a->start[i + 1], k = a->from.ptr[a->old_row[i]]; n < end; n++, k++) {
+        a->row[n] = (int32_t)i;
+        a->col[n] = a->position[a->from.index[k]];
+        a->source[n] = a->from.source[k];
+    }
+}
+
+/* For each entry (i, j) in row i of `lower`: the source of (j, i) in `upper`, or `absent`. */
+typedef struct {
+    gsp_rows lower, upper;
+    int32_t absent;
+    int32_t *mirror;
+} find_mirrors_of_row_args;
+
+GSP_INLINE void find_mirrors_of_row(const find_mirrors_of_row_args *a, int64_t i) {
+    for (int32_t k = a->lower.ptr[i]; k < a->lower.ptr[i + 1]; k++) {
+        int64_t j = a->lower.index[k], end = a->upper.ptr[j + 1];
+        int64_t at = gsp_lower_bound(a->upper.index, a->upper.ptr[j], end, i);
+        a->mirror[k] = at < end && a->upper.index[at] == i ? a->upper.source[at] : a->absent;
+    }
+}
+
 #define GSP_TEMPLATE "common/solve.inc"
 #include "common/each_type.h"
 

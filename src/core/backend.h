@@ -41,6 +41,8 @@ typedef struct gsp_transfer {
     size_t bytes, runs, to_pitch, from_pitch;
 } gsp_transfer;
 
+typedef void gsp_job(void *args, int number);
+
 typedef struct gsp_backend {
     bool has_own_memory;
     const gsp_vendor *vendor; /* NULL on the CPU */
@@ -67,6 +69,10 @@ typedef struct gsp_backend {
     /* GPUs only. Later work waits for this copy, but it waits only for the work before the first of its series. */
     gsp_status (*copy_beside)(gsp_context *context, const gsp_transfer *transfer, bool is_first);
     gsp_status (*fill)(gsp_context *context, void *data, int byte, size_t bytes);
+
+    /* CPU only, but for any context: see host.h. */
+    int (*threads)(const gsp_context *context);
+    void (*run_jobs)(const gsp_context *context, int count, gsp_job *job, void *args);
 
     gsp_status (*run)(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args);
     /* An exclusive prefix sum in place, modulo 2^32. */

@@ -108,6 +108,7 @@ gsp_status gsp_context_get_info(const gsp_context *context, gsp_device_info *inf
     GSP_REQUIRE_POINTER(NULL, context);
     GSP_REQUIRE_POINTER(context, info);
     *info = context->info;
+    if (context->backend->threads) info->units = context->backend->threads(context);
     return GSP_OK;
 }
 
@@ -122,6 +123,14 @@ gsp_status gsp_context_get_stream(const gsp_context *context, void **stream) {
     GSP_REQUIRE_POINTER(NULL, context);
     GSP_REQUIRE_POINTER(context, stream);
     *stream = context->stream;
+    return GSP_OK;
+}
+
+gsp_status gsp_context_set_threads(gsp_context *context, int32_t threads) {
+    GSP_REQUIRE_POINTER(NULL, context);
+    GSP_REQUIRE(context, threads >= 0 && threads <= GSP_MAX_THREADS, "threads is %d, but must be from 0 to %d", threads,
+                GSP_MAX_THREADS);
+    context->threads = threads;
     return GSP_OK;
 }
 

@@ -29,6 +29,7 @@ struct gsp_context {
     gsp_device_info info;
     void *state; /* the back end's */
     void *stream;
+    int threads; /* 0 follows OpenMP */
     gsp_allocator allocator;
     gsp_log_callback *log;
     void *log_user;

@@ -2,10 +2,19 @@
 
 #include <string.h>
 
+int gsp_host_threads(const gsp_context *context) {
+    return gsp_cpu_backend()->threads(context);
+}
+
+void gsp_host_run_jobs(const gsp_context *context, int count, gsp_job *job, void *args) {
+    gsp_cpu_backend()->run_jobs(context, count, job, args);
+}
+
 gsp_status gsp_host_pool_begin(gsp_context *context, gsp_pool *host) {
     *host = (gsp_pool){.context = context->backend->has_own_memory ? NULL : gsp_context_retain(context)};
     if (host->context) return GSP_OK;
     GSP_TRY(gsp_context_create("cpu", &host->context));
+    host->context->threads = context->threads;
     return gsp_context_set_log(host->context, context->log, context->log_user);
 }
 

@@ -4,6 +4,12 @@
 
 #include "core/context.h"
 
+/* The number of threads to plan for. */
+int gsp_host_threads(const gsp_context *context);
+
+/* Calls the job with each number below `count`. A thread that is free takes the next. */
+void gsp_host_run_jobs(const gsp_context *context, int count, gsp_job *job, void *args);
+
 /* A pool of host memory, on a cpu context so that its user has the library's sorts and scans. End it either way. */
 gsp_status gsp_host_pool_begin(gsp_context *context, gsp_pool *host);
 void gsp_host_pool_end(gsp_pool *host);

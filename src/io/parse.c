@@ -2,6 +2,8 @@
  * once those before it are counted, so a message has the first fault and its line. */
 #include "io/parse.h"
 
+#include "core/traps.h"
+
 #include <inttypes.h>
 
 enum {
@@ -20,6 +22,7 @@ typedef struct {
     gsp_parsed *out;
     int64_t capacity;
     gsp_part parts[MOST_PARTS];
+    int64_t first[MOST_PARTS + 1]; /* where each part's triplets go */
 } parser;
 
 static gsp_status allocate(const parser *p, gsp_pool *pool, int64_t room, gsp_triplets *t) {
@@ -87,6 +90,7 @@ static gsp_status count_part(parser *p, gsp_part *part) {
     gsp_tally all = {p->tally.listed + part->tally.listed, p->tally.below || part->tally.below,
                      p->tally.above || part->tally.above};
     if (part->status != GSP_OK || all.listed > p->grammar.header.listed || (all.below && all.above)) {
+        GSP_WITHOUT_TRAPS;
         gsp_part again = {*lines, p->tally, part->triplets, GSP_OK};
         again.lines.end = part->lines.end;
         again.triplets.count = 0;
@@ -99,26 +103,37 @@ static gsp_status count_part(parser *p, gsp_part *part) {
     return GSP_OK;
 }
 
+static void parse_part(void *args, int number) {
+    parser *p = args;
+    gsp_parse_part(&p->grammar, &p->parts[number]);
+}
+
+/* Reading comes first, since it is the longest job. */
+static void read_or_parse_part(void *args, int number) {
+    if (number == 0)
+        gsp_text_read_ahead(&((parser *)args)->file);
+    else
+        parse_part(args, number - 1);
+}
+
+static void append_part(void *args, int number) {
+    const parser *p = args;
+    copy(p, &p->parts[number].triplets, &p->out->triplets, p->first[number]);
+}
+
 static gsp_status parse_block(parser *p) {
     int count;
     bool reads = !p->file.is_exhausted;
     GSP_TRY(cut_block(p, &count));
-#pragma omp parallel for schedule(dynamic) if (count + reads > 1)
-    for (int i = -reads; i < count; i++)
-        if (i < 0)
-            gsp_text_read_ahead(&p->file);
-        else
-            gsp_parse_part(&p->grammar, &p->parts[i]);
-    int64_t first[MOST_PARTS + 1] = {p->out->triplets.count};
+    gsp_host_run_jobs(p->scratch.context, count + reads, reads ? read_or_parse_part : parse_part, p);
+    p->first[0] = p->out->triplets.count;
     for (int i = 0; i < count; i++) {
         GSP_TRY(count_part(p, &p->parts[i]));
-        first[i + 1] = first[i] + p->parts[i].triplets.count;
+        p->first[i + 1] = p->first[i] + p->parts[i].triplets.count;
     }
-    GSP_TRY(make_room(p, first[count]));
-#pragma omp parallel for if (count > 1)
-    for (int i = 0; i < count; i++)
-        copy(p, &p->parts[i].triplets, &p->out->triplets, first[i]);
-    p->out->triplets.count = first[count];
+    GSP_TRY(make_room(p, p->first[count]));
+    gsp_host_run_jobs(p->scratch.context, count, append_part, p);
+    p->out->triplets.count = p->first[count];
     return reads ? gsp_text_advance(&p->file) : GSP_OK;
 }
 
@@ -158,7 +173,7 @@ static gsp_status expand_triangle(const parser *p) {
 
 static gsp_status parse(parser *p, const char *path, const gsp_read_options *options) {
     gsp_header *h = &p->grammar.header;
-    int64_t parts = gsp_min((int64_t)PARTS_PER_THREAD * p->scratch.context->info.units, MOST_PARTS);
+    int64_t parts = gsp_min((int64_t)PARTS_PER_THREAD * gsp_host_threads(p->scratch.context), MOST_PARTS);
     GSP_TRY(gsp_text_open(&p->scratch, path, parts * PART_BYTES, &p->file));
     GSP_TRY(gsp_read_header(&p->file, h));
     p->out->header = *h;

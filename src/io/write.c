@@ -8,13 +8,14 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <omp.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
-    ENTRIES_PER_PART = 4096,
+    ENTRIES_PER_PART = 2048,
+    PARTS_PER_THREAD = 4,
+    MOST_PARTS = 128,
     LINE_BYTES = 2 * GSP_NUMBER_TEXT_BYTES
 };
 
@@ -27,8 +28,8 @@ typedef struct {
     bool is_array, compress;
     const int32_t *row, *col;
     const void *values;
-    int threads;
-    char *text; /* a part for each thread */
+    int parts;  /* in a round */
+    char *text; /* for the parts of two rounds */
 } contents;
 
 static bool write_header(gzFile file, const contents *c) {
@@ -58,17 +59,47 @@ static int last_error(void) {
     return errno ? errno : EIO;
 }
 
-/* Threads take turns to write, and format their next parts meanwhile. */
-static int write_entries(gzFile file, const contents *c) {
-    _Atomic int error = 0;
-#pragma omp parallel for ordered schedule(static, 1) num_threads(c->threads)
-    for (int64_t first = 0; first < c->count; first += ENTRIES_PER_PART) {
-        char *text = c->text + (int64_t)omp_get_thread_num() * ENTRIES_PER_PART * LINE_BYTES;
-        const char *end = error ? text : format_part(c, first, text);
-#pragma omp ordered
-        if (!error && gzwrite(file, text, (unsigned)(end - text)) <= 0) error = last_error();
+typedef struct {
+    const contents *contents;
+    gzFile file;
+    int64_t round;
+    char *ends[2][MOST_PARTS];
+    int error;
+} writer;
+
+static char *part_text(const writer *w, int64_t round, int part) {
+    return w->contents->text + (round % 2 * w->contents->parts + part) * ENTRIES_PER_PART * LINE_BYTES;
+}
+
+static void write_round(writer *w, int64_t round) {
+    for (int part = 0; part < w->contents->parts && !w->error; part++) {
+        const char *text = part_text(w, round, part), *end = w->ends[round % 2][part];
+        if (end > text && gzwrite(w->file, text, (unsigned)(end - text)) <= 0) w->error = last_error();
     }
-    return error;
+}
+
+static void format_round_part(void *args, int part) {
+    writer *w = args;
+    int64_t first = (w->round * w->contents->parts + part) * ENTRIES_PER_PART;
+    w->ends[w->round % 2][part] = format_part(w->contents, first, part_text(w, w->round, part));
+}
+
+/* One thread writes the last round's parts while the others format the next. */
+static void write_or_format(void *args, int number) {
+    writer *w = args;
+    if (number == 0)
+        write_round(w, w->round - 1);
+    else
+        format_round_part(w, number - 1);
+}
+
+static int write_entries(gzFile file, const contents *c) {
+    writer w = {.contents = c, .file = file};
+    gsp_host_run_jobs(c->host.context, c->parts, format_round_part, &w);
+    for (w.round = 1; w.round * c->parts * ENTRIES_PER_PART < c->count && !w.error; w.round++)
+        gsp_host_run_jobs(c->host.context, c->parts + 1, write_or_format, &w);
+    write_round(&w, w.round - 1);
+    return w.error;
 }
 
 static int write_contents(int descriptor, void *user) {
@@ -85,8 +116,9 @@ static gsp_status write_file(contents *c, const char *path) {
     gsp_context *context = c->host.context;
     size_t length = strlen(path);
     c->compress = length >= 3 && strcmp(path + length - 3, ".gz") == 0;
-    c->threads = (int)gsp_min(c->count / ENTRIES_PER_PART + 1, context->info.units);
-    GSP_TRY(GSP_ALLOCATE(&c->host, (int64_t)c->threads * ENTRIES_PER_PART * LINE_BYTES, &c->text));
+    c->parts = (int)gsp_min(c->count / ENTRIES_PER_PART + 1,
+                            gsp_min((int64_t)PARTS_PER_THREAD * gsp_host_threads(context), MOST_PARTS));
+    GSP_TRY(GSP_ALLOCATE(&c->host, 2LL * c->parts * ENTRIES_PER_PART * LINE_BYTES, &c->text));
     gsp_prepare_decimals();
     int error = gsp_write_whole_file(path, write_contents, c);
     if (!error) return GSP_OK;

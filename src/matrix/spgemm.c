@@ -1,4 +1,5 @@
 /* Sparse times sparse. The kernels take sorted rows of equal blocks; any other factor passes through a CSR copy. */
+#include "core/host.h"
 #include "core/profile.h"
 #include "gpusparse/extraction.h"
 #include "gpusparse/products.h"
@@ -41,7 +42,7 @@ static gsp_status make_tables(gsp_spgemm *p) {
     const gsp_context *context = p->pool.context;
     int64_t cols = p->b.rows.cols, allowed = ALWAYS_ALLOWED + 8 * ((int64_t)p->a.rows.count + p->b.rows.count);
     if (!context->backend->multiply_sparse || p->a.rows.count == 0 || p->b.rows.count == 0) return GSP_OK;
-    p->table_count = (int32_t)gsp_min(allowed / cols, context->info.units);
+    p->table_count = (int32_t)gsp_min(allowed / cols, gsp_host_threads(context));
     return GSP_ALLOCATE(&p->pool, p->table_count * cols, &p->tables);
 }
 

@@ -5,11 +5,6 @@
 #include "core/host.h"
 #include "matrix/places.h"
 
-/* The entries from which a loop of an analysis is shared among threads. */
-enum {
-    GSP_WORTH_THREADS = 20000
-};
-
 /* `count` integers that hold `value`. */
 gsp_status gsp_host_integers(gsp_pool *host, int64_t count, int32_t value, int32_t **integers);
 

@@ -168,7 +168,7 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
     p->info.levels = ordering.levels;
     p->info.values = ((int64_t)triangles.lower.count + triangles.upper.count + graph.rows.rows) * block * block;
     int64_t bytes = p->info.values * (int64_t)gsp_type_bytes(type) * (s->multiplies && !s->shares_factors ? 2 : 1);
-    s->lower.packed.streams = s->system.packed.streams = bytes > (int64_t)GSP_CACHED_BYTES * context->info.units;
+    s->lower.packed.streams = s->system.packed.streams = bytes > (int64_t)GSP_CACHED_BYTES * gsp_host_threads(context);
     s->sweep = (gsp_sweep){.factors = s->factoring.factors,
                            .row_stride = s->factoring.matrix.row_stride,
                            .col_stride = s->factoring.matrix.col_stride,

@@ -297,7 +297,7 @@ gsp_status gsp_find_ordering(gsp_pool *host, const gsp_context *context, const g
     for (;; lanes = 1) {
         dealing how;
         bool fits;
-        GSP_TRY(choose_dealing(&p, p.for_gpu || is_chain ? 1 : host->context->info.units, lanes, &how));
+        GSP_TRY(choose_dealing(&p, p.for_gpu || is_chain ? 1 : gsp_host_threads(context), lanes, &how));
         if (lanes == 1 && how.threads == 1 && !p.for_gpu) return keep_order(&p, ordering);
         GSP_TRY(arrange(host, &p, how, lanes, false, ordering, &fits));
         if (lanes > 1 && !(fits && fills_slices(&p, ordering))) continue;

@@ -10,10 +10,8 @@ static gsp_status renumber(gsp_pool *host, const gsp_rows *graph, const gsp_orde
     start[0] = 0;
     for (int32_t at = 0; at < o->positions; at++)
         start[at + 1] = start[at] + (o->row[at] < 0 ? 0 : gsp_row_length(graph, o->row[at]));
-#pragma omp parallel for if (graph->count > GSP_WORTH_THREADS)
-    for (int32_t at = 0; at < o->positions; at++)
-        for (int32_t n = start[at], k = o->row[at] < 0 ? 0 : graph->ptr[o->row[at]]; n < start[at + 1]; n++, k++)
-            row[n] = at, col[n] = o->position[graph->index[k]], source[n] = graph->source[k];
+    GSP_TRY(GSP_RUN(host->context, renumber_row, o->positions, .from = *graph, .old_row = o->row,
+                    .position = o->position, .start = start, .row = row, .col = col, .source = source));
     gsp_coordinates list = {o->positions, o->positions, graph->count, row, col, source, false, false};
     GSP_TRY(gsp_sort_within_rows(host, &list));
     gsp_pool_free(host, list.row);
@@ -109,17 +107,9 @@ static void number_own_blocks(const growing_rows sides[2], bool all, gsp_triangl
 }
 
 static gsp_status find_mirrors(gsp_pool *host, gsp_triangles *t) {
-    const gsp_rows *lower = &t->lower, *upper = &t->upper;
-    GSP_TRY(GSP_ALLOCATE(host, lower->count, &t->mirror));
-
-#pragma omp parallel for if (lower->count > GSP_WORTH_THREADS)
-    for (int32_t i = 0; i < lower->rows; i++)
-        for (int32_t k = lower->ptr[i]; k < lower->ptr[i + 1]; k++) {
-            int64_t end = upper->ptr[lower->index[k] + 1],
-                    at = gsp_lower_bound(upper->index, upper->ptr[lower->index[k]], end, i);
-            t->mirror[k] = at < end && upper->index[at] == i ? upper->source[at] : GSP_NO_BLOCK;
-        }
-    return GSP_OK;
+    GSP_TRY(GSP_ALLOCATE(host, t->lower.count, &t->mirror));
+    return GSP_RUN(host->context, find_mirrors_of_row, t->lower.rows, .lower = t->lower, .upper = t->upper,
+                   .absent = GSP_NO_BLOCK, .mirror = t->mirror);
 }
 
 gsp_status gsp_split_triangles(gsp_pool *host, const gsp_rows *graph, const gsp_ordering *ordering,

@@ -51,6 +51,7 @@ static void devices_and_contexts(void **state) {
     REFUSES(gsp_context_get_info(CONTEXT, GIVEN("info", &info)));
     REFUSES(gsp_context_set_stream(CONTEXT, NULL));
     REFUSES(gsp_context_get_stream(CONTEXT, GIVEN("stream", &stream)));
+    REFUSES(gsp_context_set_threads(CONTEXT, SMALL("threads", 0)));
     REFUSES(gsp_context_wait(CONTEXT));
     REFUSES(gsp_context_set_allocator(CONTEXT, spoils("allocator", 1) < 0 ? NULL : &(gsp_allocator){0}));
     REFUSES(gsp_context_set_log(CONTEXT, NULL, NULL));

@@ -1,7 +1,6 @@
 /* The cpu back end: picks the kernels for this processor and runs them on OpenMP threads. Every call is synchronous. */
 #include "backends/cpu/cpu.h"
 
-#include <cblas.h>
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
@@ -103,14 +102,14 @@ static int64_t packed_work(const gsp_slices *m) {
 static gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
                                 const gsp_product *product) {
     const gsp_cpu_kernels *k = kernels(context, product->type);
-    gsp_parallel((1 + product->columns) * stored_work(rows, blocks->size),
+    gsp_parallel(context, (1 + product->columns) * stored_work(rows, blocks->size),
                  product->columns == 1 ? k->multiply_rows : k->multiply_columns,
                  &(gsp_stored_task){*rows, NULL, *blocks, *product});
     return GSP_OK;
 }
 
 static gsp_status multiply_coo(gsp_context *context, const gsp_stored *coo, const gsp_product *product) {
-    gsp_parallel(2 * stored_work(&coo->rows, 1), kernels(context, product->type)->multiply_coo,
+    gsp_parallel(context, 2 * stored_work(&coo->rows, 1), kernels(context, product->type)->multiply_coo,
                  &(gsp_stored_task){coo->rows, coo->row_index, coo->blocks, *product});
     return GSP_OK;
 }
@@ -121,76 +120,47 @@ static gsp_status multiply_dia(gsp_context *context, const multiply_diagonals_ar
     bool by_column = args->product.columns == 1 || (args->product.x_row == 1 && args->product.y_row == 1);
     if (dia->row_factor > 1 || !by_column)
         return gsp_cpu_run(context, GSP_ITEM_multiply_diagonals, type, args->transposed ? dia->cols : dia->rows, args);
-    gsp_parallel((int64_t)dia->count * dia->rows * args->product.columns / 2, kernels(context, type)->multiply_dia,
-                 args);
-    return GSP_OK;
-}
-
-static gsp_status multiply_dense(gsp_context *context, const gsp_strided *a, const gsp_product *p) {
-    (void)context;
-    bool by_column = a->row_stride == 1 && a->col_stride >= a->rows;
-    int order = by_column ? CblasColMajor : CblasRowMajor, rows = (int)a->rows, cols = (int)a->cols;
-    int ld = (int)(by_column ? a->col_stride : a->row_stride);
-    switch (p->type) {
-    case GSP_DOUBLE:
-        cblas_dgemv(order, CblasNoTrans, rows, cols, p->alpha, a->data, ld, p->x, 1, p->beta, p->y, 1);
-        break;
-    case GSP_FLOAT:
-        cblas_sgemv(order, CblasNoTrans, rows, cols, (float)p->alpha, a->data, ld, p->x, 1, (float)p->beta, p->y, 1);
-    }
+    gsp_parallel(context, (int64_t)dia->count * dia->rows * args->product.columns / 2,
+                 kernels(context, type)->multiply_dia, args);
     return GSP_OK;
 }
 
 static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
-    gsp_parallel(packed_work(&packed->slices) * product->columns, kernels(context, product->type)->multiply_packed,
-                 &(gsp_packed_task){packed, product, NULL});
+    gsp_parallel(context, packed_work(&packed->slices) * product->columns,
+                 kernels(context, product->type)->multiply_packed, &(gsp_packed_task){packed, product, NULL});
     return GSP_OK;
 }
 
 static gsp_status repack(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source) {
-    gsp_parallel(packed_work(&packed->slices), kernels(context, source->type)->repack,
+    gsp_parallel(context, packed_work(&packed->slices), kernels(context, source->type)->repack,
                  &(gsp_packed_task){packed, NULL, source});
     return GSP_OK;
 }
 
 static void sort_short_runs(gsp_context *context, const int32_t *major, int32_t *minor, int32_t *payload,
                             int32_t count) {
-    gsp_parallel(8 * (int64_t)count, gsp_cpu_level_of(context)->patterns->sort_short_runs,
+    gsp_parallel(context, 8 * (int64_t)count, gsp_cpu_level_of(context)->patterns->sort_short_runs,
                  &(gsp_runs_task){major, minor, payload, count});
 }
 
 static void multiply_sparse(gsp_context *context, gsp_item item, gsp_type type, const gsp_sparse_product *product) {
     const gsp_cpu_pattern_kernels *k = gsp_cpu_level_of(context)->patterns;
-    gsp_parallel_on((int)gsp_min(gsp_threads_for(16 * (int64_t)product->a.count), product->table_count),
+    gsp_parallel_on(context,
+                    (int)gsp_min(gsp_threads_for(context, 16 * (int64_t)product->a.count), product->table_count),
                     item == GSP_ITEM_multiply_product_row ? k->multiply_sparse[type] : k->find_product_rows, product);
-}
-
-static gsp_status gemm(gsp_context *context, const gsp_gemm *g) {
-    (void)context;
-    int op_a = g->transpose_a ? CblasTrans : CblasNoTrans, op_b = g->transpose_b ? CblasTrans : CblasNoTrans;
-    switch (g->type) {
-    case GSP_DOUBLE:
-        cblas_dgemm(CblasColMajor, op_a, op_b, g->m, g->n, g->k, g->alpha, g->a, g->lda, g->b, g->ldb, g->beta, g->c,
-                    g->ldc);
-        break;
-    case GSP_FLOAT:
-        cblas_sgemm(CblasColMajor, op_a, op_b, g->m, g->n, g->k, (float)g->alpha, g->a, g->lda, g->b, g->ldb,
-                    (float)g->beta, g->c, g->ldc);
-    }
-    return GSP_OK;
 }
 
 static gsp_status multiply_tiles(gsp_context *context, const gsp_tile_product *product) {
     int64_t entries = (int64_t)product->dia.rows * product->dia.count;
-    gsp_parallel(entries * gsp_min(product->a.cols / 4 + 1, 256), kernels(context, product->type)->multiply_tiles,
-                 product);
+    gsp_parallel(context, entries * gsp_min(product->a.cols / 4 + 1, 256),
+                 kernels(context, product->type)->multiply_tiles, product);
     return GSP_OK;
 }
 
 static gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
     int64_t size = gsp_min(job->size, 256), values = job->order ? job->count * size * size : job->a.offsets[job->count];
-    gsp_parallel(values * (job->c.values && !job->c.shapes ? 2 : size / 4 + 8), kernels(context, job->type)->run_batch,
-                 job);
+    gsp_parallel(context, values * (job->c.values && !job->c.shapes ? 2 : size / 4 + 8),
+                 kernels(context, job->type)->run_batch, job);
     return GSP_OK;
 }
 
@@ -209,6 +179,8 @@ const gsp_backend *gsp_cpu_backend(void) {
         .check_pointer = check_pointer,
         .copy = gsp_cpu_copy,
         .fill = gsp_cpu_fill,
+        .threads = gsp_cpu_threads,
+        .run_jobs = gsp_cpu_run_jobs,
         .run = gsp_cpu_run,
         .scan = gsp_cpu_scan,
         .sort = gsp_cpu_sort,
@@ -216,11 +188,11 @@ const gsp_backend *gsp_cpu_backend(void) {
         .multiply_rows = multiply_rows,
         .multiply_coo = multiply_coo,
         .multiply_dia = multiply_dia,
-        .multiply_dense = multiply_dense,
+        .multiply_dense = gsp_cpu_multiply_dense,
         .multiply_packed = multiply_packed,
         .repack = repack,
         .multiply_sparse = multiply_sparse,
-        .gemm = gemm,
+        .gemm = gsp_cpu_gemm,
         .multiply_tiles = multiply_tiles,
         .run_batch = run_batch,
         .run_pass = gsp_cpu_run_pass,

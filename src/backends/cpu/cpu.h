@@ -3,7 +3,6 @@
 #define GSP_BACKENDS_CPU_CPU_H
 
 #include "backends/cpu/threads.h"
-#include "core/context.h"
 #include "cpu/patterns.h"
 #include "cpu/solve.h"
 
@@ -24,6 +23,9 @@ gsp_status gsp_cpu_run(gsp_context *context, gsp_item item, gsp_type type, int64
 gsp_status gsp_cpu_scan(gsp_context *context, int32_t *data, int64_t count);
 gsp_status gsp_cpu_sort(gsp_context *context, const int32_t *keys, const int32_t *payload, int32_t count,
                         uint32_t largest, int32_t *sorted_keys, int32_t *sorted_payload);
+
+gsp_status gsp_cpu_multiply_dense(gsp_context *context, const gsp_strided *a, const gsp_product *product);
+gsp_status gsp_cpu_gemm(gsp_context *context, const gsp_gemm *g);
 
 gsp_status gsp_cpu_run_pass(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass);
 gsp_status gsp_cpu_factor(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring);

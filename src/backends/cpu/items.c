@@ -22,21 +22,26 @@ static void run_range(gsp_item item, gsp_type type, const void *args, int64_t be
     }
 }
 
+typedef struct {
+    gsp_item item;
+    gsp_type type;
+    int64_t count;
+    const void *args;
+} item_loop;
+
+/* Items may differ in cost, so a thread takes several ranges: always the same, which its cache may still hold. */
+static void run_share(const void *args, gsp_share share) {
+    const item_loop *loop = args;
+    int ranges = share.count == 1 ? 1 : 4 * share.count;
+    for (int range = share.index; range < ranges; range += share.count) {
+        gsp_range r = gsp_share_of((gsp_share){range, ranges}, loop->count);
+        run_range(loop->item, loop->type, loop->args, r.begin, r.end);
+    }
+}
+
 gsp_status gsp_cpu_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args) {
-    (void)context;
 #define COST(name, cost) [GSP_ITEM_##name] = (cost),
     static const int costs[] = { GSP_INDEX_ITEMS(COST) GSP_VALUE_ITEMS(COST) };
-    int threads = gsp_threads_for(count * costs[item]);
-    if (threads == 1) {
-        run_range(item, type, args, 0, count);
-        return GSP_OK;
-    }
-    /* Items may differ in cost, so a thread takes several ranges: always the same, which its cache may still hold. */
-    int ranges = 4 * threads;
-#pragma omp parallel for schedule(static, 1) num_threads(threads)
-    for (int range = 0; range < ranges; range++) {
-        gsp_range r = gsp_share_of((gsp_share){range, ranges}, count);
-        run_range(item, type, args, r.begin, r.end);
-    }
+    gsp_parallel(context, count * costs[item], run_share, &(item_loop){item, type, count, args});
     return GSP_OK;
 }

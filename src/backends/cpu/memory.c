@@ -39,8 +39,7 @@ static void copy_share(const void *args, gsp_share share) {
 }
 
 gsp_status gsp_cpu_copy(gsp_context *context, const gsp_transfer *transfer) {
-    (void)context;
-    gsp_parallel((int64_t)(transfer->bytes * transfer->runs / BYTES_PER_OPERATION), copy_share, transfer);
+    gsp_parallel(context, (int64_t)(transfer->bytes * transfer->runs / BYTES_PER_OPERATION), copy_share, transfer);
     return GSP_OK;
 }
 
@@ -57,7 +56,6 @@ static void fill_share(const void *args, gsp_share share) {
 }
 
 gsp_status gsp_cpu_fill(gsp_context *context, void *data, int byte, size_t bytes) {
-    (void)context;
-    gsp_parallel((int64_t)(bytes / BYTES_PER_OPERATION), fill_share, &(fill_args){data, byte, (int64_t)bytes});
+    gsp_parallel(context, (int64_t)(bytes / BYTES_PER_OPERATION), fill_share, &(fill_args){data, byte, (int64_t)bytes});
     return GSP_OK;
 }

@@ -52,11 +52,12 @@ static void follow_schedule(const void *args, gsp_share share) {
     }
 }
 
-static void run_in_order(const gsp_schedule *schedule, bool backward, gsp_range_task *run, const void *args) {
+static void run_in_order(const gsp_context *context, const gsp_schedule *schedule, bool backward, gsp_range_task *run,
+                         const void *args) {
     scheduled_work work = {
         .schedule = schedule, .run = run, .args = args, .backward = backward, .start = *schedule->clock};
     *schedule->clock += (unsigned)schedule->tasks;
-    gsp_parallel_on(schedule->owners, follow_schedule, &work);
+    gsp_parallel_on(context, schedule->owners, follow_schedule, &work);
 }
 
 /* A unit of work, such as a tile, goes to the owner of its first element. Without a schedule, units are split evenly.
@@ -75,14 +76,14 @@ static void share_units(const void *args, gsp_share share) {
     }
 }
 
-static void run_in_any_order(scheduled_work work, int64_t operations) {
-    int threads = gsp_threads_for(operations);
+static void run_in_any_order(const gsp_context *context, scheduled_work work, int64_t operations) {
+    int threads = gsp_threads_for(context, operations);
     if (work.schedule && 2 * work.schedule->owners <= threads) work.schedule = NULL; /* it would leave most idle */
-    gsp_parallel_on(work.schedule && threads > 1 ? work.schedule->owners : threads, share_units, &work);
+    gsp_parallel_on(context, work.schedule && threads > 1 ? work.schedule->owners : threads, share_units, &work);
 }
 
 gsp_status gsp_cpu_factor(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring) {
-    run_in_order(schedule, false, gsp_cpu_level_of(context)->solve[factoring->factors.type].factor, factoring);
+    run_in_order(context, schedule, false, gsp_cpu_level_of(context)->solve[factoring->factors.type].factor, factoring);
     return GSP_OK;
 }
 
@@ -90,17 +91,19 @@ gsp_status gsp_cpu_sweep(gsp_context *context, const gsp_schedule *schedule, con
     const gsp_factors *f = &sweep->factors;
     gsp_range_task *run = gsp_cpu_level_of(context)->solve[f->type].sweep;
     if (sweep->phase == GSP_SWEEP_PRODUCT)
-        run_in_any_order((scheduled_work){schedule, run, sweep, .per_row = 1, .per_unit = f->lanes,
+        run_in_any_order(context,
+                         (scheduled_work){schedule, run, sweep, .per_row = 1, .per_unit = f->lanes,
                                           .units = f->lower.rows / f->lanes},
                          ((int64_t)f->lower.count + f->lower.rows) * f->block * f->block);
     else
-        run_in_order(schedule, sweep->phase == GSP_SWEEP_BACKWARD, run, sweep);
+        run_in_order(context, schedule, sweep->phase == GSP_SWEEP_BACKWARD, run, sweep);
     return GSP_OK;
 }
 
 gsp_status gsp_cpu_run_pass(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass) {
     int64_t tiles = gsp_divide_up(pass->length, GSP_PASS_TILE);
-    run_in_any_order((scheduled_work){schedule, gsp_cpu_level_of(context)->solve[pass->type].run_pass, pass,
+    run_in_any_order(context,
+                     (scheduled_work){schedule, gsp_cpu_level_of(context)->solve[pass->type].run_pass, pass,
                                       .per_row = schedule ? pass->length / schedule->first[schedule->tasks] : 1,
                                       .per_unit = GSP_PASS_TILE, .units = tiles},
                      pass->length * (2 + pass->basis_size / 2));

@@ -48,8 +48,8 @@ static void deal_by_digit(const void *args, gsp_share share) {
     }
 }
 
-static void run_pass(const pass *p) {
-    gsp_parallel(p->count, count_digits, p);
+static void run_pass(const gsp_context *context, const pass *p) {
+    gsp_parallel(context, p->count, count_digits, p);
     int32_t start = 0;
     for (int64_t digit = 0; digit < p->digits; digit++)
         for (int part = 0; part < p->parts; part++) {
@@ -57,7 +57,7 @@ static void run_pass(const pass *p) {
             p->counts[part * p->digits + digit] = start;
             start += size;
         }
-    gsp_parallel(p->count, deal_by_digit, p);
+    gsp_parallel(context, p->count, deal_by_digit, p);
 }
 
 static gsp_status sort(gsp_pool *scratch, pass p, uint32_t largest) {
@@ -78,7 +78,7 @@ static gsp_status sort(gsp_pool *scratch, pass p, uint32_t largest) {
     for (int left = passes - 1; left >= 0; left--, p.shift += DIGIT_BITS) {
         p.sorted_keys = keys[left % 2];
         p.sorted_payload = payload[left % 2];
-        run_pass(&p);
+        run_pass(scratch->context, &p);
         p.keys = p.sorted_keys;
         p.payload = p.sorted_payload;
     }
@@ -88,7 +88,7 @@ static gsp_status sort(gsp_pool *scratch, pass p, uint32_t largest) {
 gsp_status gsp_cpu_sort(gsp_context *context, const int32_t *keys, const int32_t *payload, int32_t count,
                         uint32_t largest, int32_t *sorted_keys, int32_t *sorted_payload) {
     gsp_pool scratch = {.context = context};
-    pass first = {.keys = keys, .payload = payload, .count = count, .parts = gsp_threads_for(count)};
+    pass first = {.keys = keys, .payload = payload, .count = count, .parts = gsp_threads_for(context, count)};
     first.sorted_keys = sorted_keys;
     first.sorted_payload = sorted_payload;
     gsp_status status = sort(&scratch, first, largest);

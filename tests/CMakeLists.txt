@@ -19,14 +19,18 @@ if(NOT EXISTS ${locales}/tr_TR.UTF-8/LC_NUMERIC)
   execute_process(COMMAND localedef -i tr_TR -f UTF-8 ${locales}/tr_TR.UTF-8 OUTPUT_QUIET ERROR_QUIET)
 endif()
 
+# CTest knows only whole programs as skipped, so it prints the single cases afterwards.
+set(gsp_skips ${CMAKE_CURRENT_BINARY_DIR}/skipped_cases)
+file(WRITE ${PROJECT_BINARY_DIR}/CTestCustom.cmake "set(CTEST_CUSTOM_PRE_TEST [[truncate -s0 \"${gsp_skips}\"]])\n"
+                                                   "set(CTEST_CUSTOM_POST_TEST [[sort \"${gsp_skips}\"]])\n")
+
 # Runs `program` with the device's name and then any further arguments.
 function(gsp_add_test name device program)
   string(REPLACE ":" "-" prefix ${device})
   string(REGEX REPLACE ":.*" "" backend ${device})
   add_test(NAME ${prefix}.${name} COMMAND ${program} ${device} ${ARGN})
-  # Tests run side by side, where threads that spin while they wait would starve each other.
   set_tests_properties(${prefix}.${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
-                       "GSP_TEST_DATA=${GSP_TEST_DATA};LOCPATH=${PROJECT_BINARY_DIR}/tests/locales;OMP_WAIT_POLICY=passive")
+                       "GSP_TEST_DATA=${GSP_TEST_DATA};LOCPATH=${PROJECT_BINARY_DIR}/tests/locales;GSP_TEST_SKIPS=${gsp_skips}")
 endfunction()
 
 function(gsp_add_example_test example device)
@@ -41,10 +45,13 @@ foreach(source ${sources})
   add_executable(test.${name} ${source})
   target_link_libraries(test.${name} PRIVATE test_support gpusparse::gpusparse$<$<STREQUAL:${name},core.allocations>:_static>)
   set(devices cpu)
-  if(name MATCHES "spmv|pitfalls|optimize|batch|dia|spgemm|assembly|incomplete|solver") # the tests that reach the SIMD kernels
+  if(name MATCHES "spmv|pitfalls|optimize|batch|dia|spgemm|assembly|incomplete|solver|stopping") # the tests that reach the SIMD kernels
     set(devices cpu:portable cpu:avx2 cpu:avx512)
   endif()
-  foreach(device ${devices} ${gsp_gpu_backends})
+  if(NOT name MATCHES "crowding|teams") # these are about the CPU's threads alone
+    list(APPEND devices ${gsp_gpu_backends})
+  endif()
+  foreach(device ${devices})
     gsp_add_test(${name} ${device} test.${name})
   endforeach()
 endforeach()
@@ -55,6 +62,12 @@ list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 list(TRANSFORM gsp_gpu_backends PREPEND WITH_ OUTPUT_VARIABLE built)
 target_link_options(test.core.allocations PRIVATE ${wrapped})
 target_compile_definitions(test.core.allocations PRIVATE ${built})
+target_sources(test.backends.crowding PRIVATE ../src/backends/cpu/crowding.c)
+target_include_directories(test.backends.crowding PRIVATE ../src)
+add_executable(unload core/unload.c)
+target_include_directories(unload PRIVATE ../include)
+target_link_libraries(unload PRIVATE ${CMAKE_DL_LIBS})
+gsp_add_test(core.unload cpu unload $<TARGET_FILE:gpusparse>)
 add_test(NAME core.every_function COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/core/every_function)
 if(hip IN_LIST gsp_gpu_backends AND GSP_BUILD_PROGRAM)
   gsp_add_test(core.vendor_allocations hip ${CMAKE_CURRENT_SOURCE_DIR}/core/vendor_allocations $<TARGET_FILE:gpusparse_program>)

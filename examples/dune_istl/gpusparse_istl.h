@@ -239,7 +239,10 @@ class Solver : public Dune::InverseOperator<Vector, Vector> {
         gsp_solver_info info;
         require(gsp_solver_get_info(own.get(), &info));
         const double start = x.one_norm() == 0 ? 1 : solve(x, b, std::numeric_limits<double>::max()).residual;
-        const gsp_solve_result ours = solve(x, b, info.tolerance * start);
+        /* A guess with exact boundary values under a penalty can start below the rounding of b. */
+        const double least =
+            std::min<double>(info.tolerance, std::numeric_limits<typename Matrix::field_type>::epsilon());
+        const gsp_solve_result ours = solve(x, b, std::max(info.tolerance * start, least));
         result.converged = ours.outcome == GSP_OUTCOME_CONVERGED;
         result.iterations = ours.iterations;
         result.reduction = start == 0 ? 0 : ours.residual / start;

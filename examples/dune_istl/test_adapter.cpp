@@ -188,6 +188,25 @@ void a_guess_does_not_change_the_solution() {
     expect(result.converged && b.two_norm() < 1e-8, "the callback's system is solved");
 }
 
+void a_penalty_hides_no_other_row() {
+    Matrix a = tridiagonal();
+    a[1][1] = Block{{1e30, 0}, {0, 1e30}};
+    Operator op(context, a);
+    gsp_solver_options options = {};
+    options.preconditioner.kind = GSP_PRECONDITIONER_JACOBI;
+    gsp::istl::Solver solver(op, options);
+    for (const double at_boundary : {0, 1}) {
+        Dune::InverseOperatorResult result;
+        Vector x(rows), b(rows);
+        a.mv(ramp(), b);
+        x = 0;
+        x[1] = at_boundary;
+        solver.apply(x, b, result);
+        x -= ramp();
+        expect(result.converged && x.infinity_norm() < 1e-3, "the rows beside a penalty are solved");
+    }
+}
+
 } // namespace
 
 int main(int argc, char **argv) try {
@@ -198,6 +217,7 @@ int main(int argc, char **argv) try {
     moved_storage_is_refused();
     the_solver_keeps_dunes_conventions();
     a_guess_does_not_change_the_solution();
+    a_penalty_hides_no_other_row();
     gsp_context_destroy(context);
 } catch (const std::exception &error) {
     fprintf(stderr, "%s\n", error.what());

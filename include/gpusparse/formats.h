@@ -50,8 +50,8 @@ typedef struct gsp_bsr {
     const double *values;
     const float *values_float;
     const int64_t *row_ptr64, *col_index64;
-    /* The scalar shape, where the last block row or column is cut short; 0 means whole blocks. Values beyond it must
-     * be finite, and have no effect. */
+    /* The scalar shape, where the last block row or column is cut short; 0 means whole blocks. Values beyond it have
+     * no effect, whatever they are. */
     int64_t rows, cols;
     int32_t index_base;
     gsp_type type;

@@ -88,7 +88,7 @@ enum {
     GSP_OPTIMIZE_FORCE = 4,     /* pack even where that takes more than 2.3 times the matrix's memory */
     GSP_OPTIMIZE_VENDOR = 8,    /* drop the packed forms: use the vendor's library wherever it applies */
     /* Round the packed copy of a double matrix to float, which halves what a product reads. x, y and the sums stay
-     * double. The values must be within float's range. Several columns are then taken one at a time. The matrix keeps
+     * double, and so do values beyond float's range. Several columns are then taken one at a time. The matrix keeps
      * the exact values for everything but gsp_spmv, so solves multiply by it as it is stored. */
     GSP_OPTIMIZE_FLOAT_VALUES = 16,
 };

@@ -30,7 +30,7 @@ typedef struct gsp_preconditioner_options {
     bool keep;
 
     /* ILU(0) and DILU of a double matrix: factor and apply in float. A solve still reaches double's accuracy.
-     * The entries and their products must be within float's range. */
+     * Entries or pivots beyond float's range make the factorisation fail. */
     bool float_factors;
 
     /* Jacobi: blocks of `block_size` rows, where 0 means the matrix's; or the `block_count` sizes in the host array

@@ -19,7 +19,8 @@ typedef enum gsp_method {
 /* Callbacks return 0, or anything else to end the solve. */
 
 /* Sets y from x: device vectors in the caller's order of rows. Queue the work on `stream`. It may call the library,
- * but not this solver. */
+ * but not this solver. Without a matrix to look at, the solver also applies the operator to four random vectors before
+ * it claims convergence. */
 typedef int gsp_apply_callback(gsp_dense x, gsp_dense y, void *stream, void *user);
 
 /* Replaces a host array by its sums over all ranks, with the same bits on each: MPI_Allreduce, in place. The array also
@@ -27,8 +28,9 @@ typedef int gsp_apply_callback(gsp_dense x, gsp_dense y, void *stream, void *use
  * callbacks until then, so that no neighbour waits for it in vain. */
 typedef int gsp_sum_callback(double *values, int32_t count, void *user);
 
-/* Called before the first iteration and after each, with the method's own estimate of |b - A x| / |b|. Ending the solve
- * from here cancels it: at once, or with a `sum` after one more iteration. */
+/* Called before the first iteration and after each, with the method's own estimate of |b - A x| / |b|, in which the
+ * rows may come to be weighted. Ending the solve from here cancels it: at once, or with a `sum` after one more
+ * iteration. */
 typedef int gsp_monitor_callback(int32_t iteration, double residual, void *user);
 
 typedef struct gsp_solver_options {
@@ -45,8 +47,12 @@ typedef struct gsp_solver_options {
     gsp_sum_callback *sum;
     gsp_monitor_callback *monitor;
     void *user;         /* for all four */
-    int64_t ghost_rows; /* the last rows, which other ranks own: they count in no sum, but must be finite */
-    uint64_t reserved[4];
+    int64_t ghost_rows; /* the last rows, which other ranks own: they count in no sum */
+
+    /* Stop on |b - A x| / |b| alone. By default, where rows of a large scale make up |b| and hide the others, as
+     * boundary conditions can, the solve must also meet the tolerance with all rows scaled alike. */
+    bool plain_residual;
+    uint64_t reserved[3];
 } gsp_solver_options;
 
 typedef struct gsp_solver gsp_solver;
@@ -73,13 +79,14 @@ GSP_API gsp_status gsp_solver_discard_factors(gsp_solver *solver);
 
 typedef enum gsp_outcome {
     GSP_OUTCOME_FAILED = 0, /* an error, here or on another rank: see the status */
-    GSP_OUTCOME_CONVERGED,  /* b - A x, computed afresh, meets the tolerance */
+    GSP_OUTCOME_CONVERGED,  /* the exact b - A x meets the tolerance */
     GSP_OUTCOME_ITERATION_LIMIT,
     GSP_OUTCOME_BREAKDOWN, /* the method cannot go on, even after a restart */
     GSP_OUTCOME_STAGNATED, /* rounding keeps the true residual above the tolerance */
     GSP_OUTCOME_NOT_FINITE,
     GSP_OUTCOME_SINGULAR_BLOCK,
     GSP_OUTCOME_CANCELLED,
+    GSP_OUTCOME_DIVERGED, /* the residual grew by orders of magnitude, and stayed there */
 } gsp_outcome;
 
 /* "bicgstab", "cg", "gmres"; and a few words for an outcome. */
@@ -94,17 +101,20 @@ typedef struct gsp_solve_result {
     bool refactored;
     double analysis_seconds; /* of the solver's creation, in the first solve; then 0 */
     double factor_seconds, iteration_seconds;
-    uint64_t reserved[4];
+    double rounding_floor; /* about the least residual that an x of this type can have; 0 if it was not measured */
+    bool weighted;         /* some rows hid the others, so all were scaled alike: see plain_residual */
+    uint64_t reserved[2];
 } gsp_solve_result;
 
 /* Solves from the first guess in x, after factoring if the matrix has changed; one that is wrapped or updated by a
  * graph always counts as changed. b = 0 gives x = 0. `result` may be NULL.
  *
  * Returns GSP_OK only for GSP_OUTCOME_CONVERGED, and GSP_ERROR_NOT_CONVERGED for the outcomes after it. x then holds
- * the finite iterate that the result's residual belongs to, and the solver is ready for the next system.
+ * the best iterate that was checked, which is never worse than the first guess and has the result's residual. The
+ * solver is ready for the next system.
  *
  * Waits once an iteration, or with a `sum` before each of those, and a few times besides. Allocates only the first time
- * that it factors, or takes a vector that is on the host or has gaps. */
+ * that it factors, weights the rows, or takes a vector that is on the host or has gaps. */
 GSP_API gsp_status gsp_solve(gsp_solver *solver, gsp_dense b, gsp_dense x, gsp_solve_result *result);
 
 typedef struct gsp_solver_info {

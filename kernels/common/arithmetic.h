@@ -2,7 +2,7 @@
 #ifndef GSP_KERNELS_ARITHMETIC_H
 #define GSP_KERNELS_ARITHMETIC_H
 
-#include "common/finder.h"
+#include "common/operands.h"
 
 #include <math.h>
 
@@ -121,14 +121,6 @@ typedef struct {
     gsp_partial *merged;
     void *result;
 } reduce_partials_args;
-
-/* One element of y, with a compensated sum: of `rows`, or where those have no `ptr` of what `finder` finds. */
-typedef struct {
-    gsp_finder finder;
-    gsp_rows rows;
-    gsp_blocks blocks;
-    gsp_product product;
-} multiply_compensated_args;
 
 #define GSP_TEMPLATE "common/arithmetic.inc"
 #include "common/each_type.h"

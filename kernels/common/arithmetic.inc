@@ -69,37 +69,3 @@ GSP_INLINE void GSP_TYPED(reduce_partials)(const reduce_partials_args *r, int64_
     else
         *(scalar *)r->result = (scalar)gsp_finish_partial(r->what, all);
 }
-
-/* A product of floats is exact in double. */
-GSP_INLINE void GSP_TYPED(gsp_add_term)(gsp_total *sum, scalar a, scalar x) {
-    if (SCALAR_BYTES == sizeof(float))
-        gsp_add_exactly(sum, (double)a * x);
-    else
-        gsp_add_product_exactly(sum, a, x);
-}
-
-GSP_INLINE void GSP_TYPED(multiply_compensated)(const multiply_compensated_args *a, int64_t row) {
-    const gsp_rows *m = &a->rows;
-    int64_t size = a->blocks.size, block_row = (int32_t)row / a->blocks.size, i = row - block_row * size;
-    scalar *y = (scalar *)a->product.y + row;
-    gsp_total sum = {0, 0}, result = {0, 0};
-    const scalar *x = (const scalar *)a->product.x, *values = (const scalar *)a->blocks.values;
-    if (m->ptr) {
-        for (int64_t k = m->ptr[block_row]; k < m->ptr[block_row + 1]; k++) {
-            const scalar *line = values + (m->source ? m->source[k] : k) * size * size + i * a->blocks.row_stride;
-            for (int64_t j = 0; j < size; j++)
-                GSP_TYPED(gsp_add_term)(&sum, line[j * a->blocks.col_stride], x[m->index[k] * size + j]);
-        }
-    } else {
-        gsp_span span = gsp_find_span(&a->finder, (int32_t)row, 0, a->finder.slots.cols);
-        for (int64_t k = span.begin; k < span.end; k++) {
-            int32_t col = (int32_t)gsp_candidate_col(&a->finder, (int32_t)row, k);
-            GSP_TYPED(gsp_add_term)(&sum, values[gsp_candidate_position(&a->finder, (int32_t)row, col, k)], x[col]);
-        }
-    }
-    /* The last step is compensated too: in a residual b - A x, it is the one that cancels. */
-    gsp_add_product_exactly(&result, a->product.alpha, sum.sum);
-    result.error += a->product.alpha * sum.error;
-    if (a->product.beta != 0) gsp_add_product_exactly(&result, a->product.beta, *y);
-    *y = (scalar)gsp_total_value(result);
-}

@@ -86,6 +86,16 @@ GSP_INLINE void gsp_atomic_min(uint32_t *least, uint32_t value) { // NOLINT(read
 #endif
 }
 
+/* Adds to a counter atomically, and returns what it held. */
+GSP_INLINE uint64_t gsp_atomic_add(unsigned long long *counter,
+                                   uint64_t amount) { // NOLINT(readability-non-const-parameter)
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+    return amount ? atomicAdd(counter, amount) : *(volatile unsigned long long *)counter;
+#else
+    return amount ? __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED) : __atomic_load_n(counter, __ATOMIC_RELAXED);
+#endif
+}
+
 /* Sets a flag that other threads may be setting too. */
 GSP_INLINE void gsp_raise_flag(int32_t *flag) { // NOLINT(readability-non-const-parameter)
 #if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)

@@ -8,6 +8,7 @@
 #include "common/extraction.h"
 #include "common/indices.h"
 #include "common/move.h"
+#include "common/row_sums.h"
 #include "common/slicing.h"
 #include "common/solve.h"
 #include "common/spgemm.h"
@@ -41,8 +42,11 @@
     X(find_missing_diagonal, 20)                                                                                       \
     X(count_tiles, 40)                                                                                                 \
     X(list_tiles, 40)                                                                                                  \
+    X(count_distinct, 2)                                                                                               \
+    X(bound_product_row, 10)                                                                                           \
     X(count_product_row, 500)                                                                                          \
     X(list_product_row, 500)                                                                                           \
+    X(round_values, GSP_RUN_ELEMENTS)                                                                                  \
     X(find_failed_item, 1)                                                                                             \
     X(renumber_row, 8)                                                                                                 \
     X(find_mirrors_of_row, 8)                                                                                          \
@@ -53,6 +57,12 @@
     X(reduce_values, 4096)                                                                                             \
     X(reduce_partials, GSP_FAN_IN)                                                                                     \
     X(multiply_compensated, 100)                                                                                       \
+    X(finish_ragged_row, 2)                                                                                            \
+    X(mark_unrounded_rows, GSP_RUN_ELEMENTS)                                                                           \
+    X(add_unrounded_values, GSP_RUN_ELEMENTS / 8)                                                                      \
+    X(measure_row, 40)                                                                                                 \
+    X(make_probe, 8)                                                                                                   \
+    X(measure_probed_row, 20)                                                                                          \
     X(gather_values, GSP_RUN_ELEMENTS)                                                                                 \
     X(find_lost_value, 1)                                                                                              \
     X(insert_values, 4)                                                                                                \
@@ -74,6 +84,7 @@
     X(spoil_failed_item, 1)                                                                                            \
     X(invert_element, 4)                                                                                               \
     X(keep_change, 16)                                                                                                 \
+    X(clear_padding, 16)                                                                                               \
     X(set_unit_side, 100)                                                                                              \
     X(square_row, 50)                                                                                                  \
     X(pick_growth, 1000)                                                                                               \

@@ -28,9 +28,11 @@ GSP_INLINE void GSP_TYPED(move_vector)(const move_vector_args *a, int64_t item) 
         for (int constant = 1; constant <= LARGEST_CONSTANT; constant++)
             if (constant == block) GSP_TYPED(gsp_move_whole_blocks)(constant, a, i);
     } else {
+        double factor = gsp_move_factor(a);
         for (int64_t k = i * block; k < end; k += block, i++)
             for (int64_t n = 0, at = a->map[i] * block; n < block && k + n < end; n++)
-                to[k + n] =
-                    at < 0 || at + n >= a->from_length ? 0 : (scalar)gsp_get_value(a->from, a->from_type, at + n);
+                to[k + n] = at < 0 || at + n >= a->from_length
+                                ? 0
+                                : (scalar)(factor * gsp_get_value(a->from, a->from_type, at + n));
     }
 }

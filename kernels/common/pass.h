@@ -13,7 +13,7 @@ enum {
     GSP_PASS_TILE = 1024,
     GSP_PASS_TERMS = 3,
     GSP_PASS_UPDATES = 3,
-    GSP_PASS_DOTS = 5,
+    GSP_PASS_DOTS = 7,
 };
 
 /* `factor` times a vector, divided by sums[divisor] unless that is slot 0. The lists below end at their first NULL. */
@@ -28,9 +28,10 @@ typedef struct gsp_update {
     gsp_term terms[GSP_PASS_TERMS];
 } gsp_update;
 
-/* Without b: the sum of a's magnitudes. */
+/* Of a and b, each times `weights` element by element and then times `factor`, where those are given. */
 typedef struct gsp_dot {
-    const void *a, *b;
+    const void *a, *b, *weights;
+    double factor;
 } gsp_dot;
 
 typedef struct gsp_pass {
@@ -39,7 +40,7 @@ typedef struct gsp_pass {
     int32_t slot; /* of the first dot product; the others follow */
 
     /* `basis_size` vectors, `stride` apart. With `removed`, the first update also subtracts sums[removed + k] times
-     * vector k. With `projected`, its dot products with them take the place of `dots`. */
+     * vector k. With `projected`, its dot products with them, weighted as dots[0], take the place of `dots`. */
     const void *basis, *projected;
     int32_t basis_size, removed;
 

@@ -13,6 +13,17 @@ typedef struct {
     int32_t elements;
 } keep_change_args;
 
+/* A block in the last block row or column of a ragged matrix, with the extent of its real part. */
+typedef struct {
+    int32_t block, rows, cols;
+} gsp_edge_block;
+
+/* Zeroes the rest of such a block. */
+typedef struct {
+    const gsp_edge_block *edge;
+    gsp_blocks blocks;
+} clear_padding_args;
+
 /* Notes the first item of a batch that is not finite, and the first that failed otherwise. */
 typedef struct {
     const int32_t *statuses;

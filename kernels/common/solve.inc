@@ -7,6 +7,15 @@ GSP_INLINE void GSP_TYPED(keep_change)(const keep_change_args *a, int64_t k) {
         own[e] = given[e] - own[e];
 }
 
+GSP_INLINE void GSP_TYPED(clear_padding)(const clear_padding_args *a, int64_t n) {
+    gsp_edge_block edge = a->edge[n];
+    int64_t size = a->blocks.size;
+    scalar *block = (scalar *)a->blocks.values + edge.block * size * size;
+    for (int64_t i = 0; i < size; i++)
+        for (int64_t j = i < edge.rows ? edge.cols : 0; j < size; j++)
+            block[i * a->blocks.row_stride + j * a->blocks.col_stride] = 0;
+}
+
 GSP_INLINE void GSP_TYPED(invert_element)(const invert_element_args *a, int64_t i) {
     scalar value = ((scalar *)a->values)[i], inverse = 1 / value;
     ((scalar *)a->values)[i] = inverse;

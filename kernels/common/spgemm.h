@@ -27,7 +27,48 @@ typedef struct gsp_sparse_product {
     gsp_blocks a_blocks, b_blocks, c_blocks;
     int32_t per_item, table_count;
     int32_t *tables;
-} gsp_sparse_product, count_product_row_args, list_product_row_args, multiply_product_row_args;
+    int32_t *distinct;            /* per row of B: its columns, or 0 if it is short */
+    unsigned long long *at_least; /* see below; NULL where the product cannot pass the limit */
+} gsp_sparse_product, count_distinct_args, bound_product_row_args, count_product_row_args, list_product_row_args,
+    multiply_product_row_args;
+
+/* A product that passes the limit of entries is given up on early. There are two lower bounds on its entries: one from
+ * the longest row of B that each row meets, which costs a look at each entry of A, and the rows counted so far. Short
+ * rows add to neither, so threads rarely contend for them. */
+enum {
+    GSP_BY_LONGEST_ROWS,
+    GSP_BY_COUNTED_ROWS,
+    GSP_BOUNDS,
+    GSP_LONG_PRODUCT_ROW = 256,
+};
+
+GSP_INLINE void count_distinct(const count_distinct_args *p, int64_t i) {
+    int32_t count = 0;
+    for (int64_t k = p->b.ptr[i]; k < p->b.ptr[i + 1] && gsp_row_length(&p->b, i) >= GSP_LONG_PRODUCT_ROW; k++)
+        count += k == p->b.ptr[i] || p->b.index[k] != p->b.index[k - 1];
+    p->distinct[i] = count;
+}
+
+GSP_INLINE void bound_product_row(const bound_product_row_args *p, int64_t i) {
+    int64_t longest = 0;
+    for (int64_t k = p->a.ptr[i]; k < p->a.ptr[i + 1]; k++)
+        longest = gsp_max(longest, p->distinct[p->a.index[k]]);
+    if (longest) gsp_atomic_add(p->at_least + GSP_BY_LONGEST_ROWS, (uint64_t)longest);
+}
+
+/* If so, the row gets a length that makes the sum of the lengths pass the limit too. */
+GSP_INLINE bool gsp_gives_up_on_row(const gsp_sparse_product *p, int64_t i) {
+    bool gives_up = p->at_least && (gsp_atomic_add(p->at_least + GSP_BY_LONGEST_ROWS, 0) > INT32_MAX ||
+                                    gsp_atomic_add(p->at_least + GSP_BY_COUNTED_ROWS, 0) > INT32_MAX);
+    if (gives_up) p->ptr[i] = INT32_MAX;
+    return gives_up;
+}
+
+GSP_INLINE void gsp_set_row_length(const gsp_sparse_product *p, int64_t i, int32_t length) {
+    p->ptr[i] = length;
+    if (p->at_least && length >= GSP_LONG_PRODUCT_ROW)
+        gsp_atomic_add(p->at_least + GSP_BY_COUNTED_ROWS, (uint64_t)length);
+}
 
 GSP_INLINE void gsp_sift_down(gsp_merge_head *heap, int64_t size, int64_t hole, gsp_merge_head head) {
     for (int64_t child; (child = 2 * hole + 1) < size; hole = child) {
@@ -66,7 +107,7 @@ GSP_INLINE int32_t gsp_merge_product_row(const list_product_row_args *p, int64_t
 }
 
 GSP_INLINE void count_product_row(const count_product_row_args *p, int64_t i) {
-    p->ptr[i] = gsp_merge_product_row(p, i, NULL);
+    if (!gsp_gives_up_on_row(p, i)) gsp_set_row_length(p, i, gsp_merge_product_row(p, i, NULL));
 }
 
 GSP_INLINE void list_product_row(const list_product_row_args *p, int64_t i) {

@@ -38,7 +38,14 @@ GSP_INLINE void GSP_TYPED(remove_basis)(const gsp_pass *p, int64_t begin, int64_
     }
 }
 
-GSP_INLINE double GSP_TYPED(dot_tile)(const scalar *a, const scalar *b, int64_t begin, int64_t end) {
+/* `weighted` and `scaled` are constants. */
+GSP_INLINE double GSP_TYPED(dot_term)(bool weighted, bool scaled, const gsp_dot *dot, int64_t i) {
+    double a = ((const scalar *)dot->a)[i], b = ((const scalar *)dot->b)[i];
+    if (weighted) a *= ((const scalar *)dot->weights)[i], b *= ((const scalar *)dot->weights)[i];
+    return scaled ? (a * dot->factor) * (b * dot->factor) : a * b;
+}
+
+GSP_INLINE double GSP_TYPED(dot_tile)(bool weighted, bool scaled, gsp_dot dot, int64_t begin, int64_t end) {
     enum {
         CHAINS = 4 * GSP_VECTOR_BYTES / 8 /* so that no addition waits for the last */
     };
@@ -46,14 +53,21 @@ GSP_INLINE double GSP_TYPED(dot_tile)(const scalar *a, const scalar *b, int64_t 
     for (; begin + CHAINS <= end; begin += CHAINS) {
 #pragma omp simd
         for (int n = 0; n < CHAINS; n++)
-            sum[n] += b ? (double)a[begin + n] * b[begin + n] : fabs((double)a[begin + n]);
+            sum[n] += GSP_TYPED(dot_term)(weighted, scaled, &dot, begin + n);
     }
     for (; begin < end; begin++)
-        rest += b ? (double)a[begin] * b[begin] : fabs((double)a[begin]);
+        rest += GSP_TYPED(dot_term)(weighted, scaled, &dot, begin);
     GSP_UNROLL
     for (int n = CHAINS - 1; n > 0; n--)
         sum[n / 2] += sum[n];
     return sum[0] + rest;
+}
+
+GSP_INLINE double GSP_TYPED(any_dot_tile)(gsp_dot dot, int64_t begin, int64_t end) {
+    if (!dot.weights && dot.factor == 0) return GSP_TYPED(dot_tile)(false, false, dot, begin, end);
+    if (dot.factor == 0) dot.factor = 1;
+    return dot.weights ? GSP_TYPED(dot_tile)(true, true, dot, begin, end)
+                       : GSP_TYPED(dot_tile)(false, true, dot, begin, end);
 }
 
 static void GSP_TYPED(run_pass)(const void *args, gsp_range tiles) {
@@ -67,10 +81,9 @@ static void GSP_TYPED(run_pass)(const void *args, gsp_range tiles) {
             if (u == 0 && p->removed) GSP_TYPED(remove_basis)(p, begin, end);
         }
         for (int n = 0; n < p->dot_count; n++) {
-            const scalar *a = p->projected ? (const scalar *)p->basis + n * p->stride : p->dots[n].a;
-            const scalar *b = p->projected ? p->projected : p->dots[n].b;
-            p->partials[n * count + tile] = b ? GSP_TYPED(dot_tile)(a, b, begin, gsp_min(end, p->owned))
-                                              : GSP_TYPED(dot_tile)(a, NULL, begin, gsp_min(end, p->owned));
+            gsp_dot dot = p->dots[p->projected ? 0 : n];
+            if (p->projected) dot.a = (const scalar *)p->basis + n * p->stride, dot.b = p->projected;
+            p->partials[n * count + tile] = GSP_TYPED(any_dot_tile)(dot, begin, gsp_min(end, p->owned));
         }
     }
 }

@@ -79,7 +79,7 @@ static void find_product_rows(const void *args, gsp_share share) {
     ranking r;
     for (int32_t i = (int32_t)rows.begin; i < rows.end; i++) {
         if (!p.index) {
-            p.ptr[i] = find_columns(&p, i, table, NULL);
+            if (!gsp_gives_up_on_row(&p, i)) gsp_set_row_length(&p, i, find_columns(&p, i, table, NULL));
             continue;
         }
         int32_t *list = p.index + p.ptr[i], count = find_columns(&p, i, table, list);

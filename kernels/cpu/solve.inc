@@ -5,4 +5,5 @@
 #include "cpu/incomplete_scalars.inc"
 
 #include "cpu/incomplete.inc"
+#include "cpu/measure_rows.inc"
 #include "cpu/pass.inc"

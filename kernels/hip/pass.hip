@@ -30,12 +30,16 @@ __device__ __forceinline__ void add_vector(const void *vector, int64_t first, in
 }
 
 template <typename T>
-__device__ __forceinline__ double dot_part(const T *a, const T *b, int64_t first, int64_t end) {
-    double sum = 0;
+__device__ __forceinline__ double dot_part(const gsp_dot &dot, int64_t first, int64_t end) {
+    const T *a = static_cast<const T *>(dot.a), *b = static_cast<const T *>(dot.b),
+            *weights = static_cast<const T *>(dot.weights);
+    double sum = 0, factor = dot.factor == 0 ? 1 : dot.factor;
     GSP_UNROLL
     for (int n = 0; n < PER_THREAD; n++) {
         int64_t i = first + n * GROUP_THREADS;
-        if (i < end) sum += b ? double{a[i]} * b[i] : fabs(double{a[i]});
+        if (i >= end) continue;
+        double left = a[i], right = b[i], weight = weights ? weights[i] : 1;
+        sum += (left * weight * factor) * (right * weight * factor);
     }
     return sum;
 }
@@ -63,12 +67,11 @@ __global__ void __launch_bounds__(GROUP_THREADS) run_pass(gsp_pass p) {
     if (p.dot_count == 0) return;
 
     for (int n = 0; n < p.dot_count; n++) {
-        gsp_dot dot = {basis + n * p.stride, p.projected};
+        gsp_dot dot = {basis + n * p.stride, p.projected, p.dots[0].weights, 0};
         GSP_UNROLL
         for (int listed = 0; listed < GSP_PASS_DOTS; listed++) /* indexing the arguments would copy them to the stack */
             if (listed == n && !p.projected) dot = p.dots[listed];
-        double sum =
-            sum_over_group(dot_part(static_cast<const T *>(dot.a), static_cast<const T *>(dot.b), first, p.owned), n);
+        double sum = sum_over_group(dot_part<T>(dot, first, p.owned), n);
         if (threadIdx.x == 0) p.partials[n * tiles + blockIdx.x] = sum;
     }
     __shared__ bool is_last;

@@ -17,7 +17,7 @@ typedef struct options {
     gsp_solver_options solver;
     gsp_format format;
     int block, repeat, size;
-    bool transpose, use_float, no_optimize, ignore_blocks;
+    bool transpose, use_float, no_optimize, ignore_blocks, reads_standard_input;
 } options;
 
 /* What a command holds, for main to free whatever the outcome. */

@@ -17,7 +17,7 @@ static const command commands[] = {
      "Compute the sparse matrix C = A B."},
     {"spmv", run_spmv, 1, false, "xobfktFnr", "A.mtx [OPTION...]",
      "Compute y = A x, and show the path taken, the time and the bandwidth."},
-    {"solve", run_solve, 1, false, "RobkFmpTi", "A.mtx [OPTION...]",
+    {"solve", run_solve, 1, false, "RobkFmpTPi", "A.mtx [OPTION...]",
      "Solve A x = b, and show the outcome, the iterations and the time of each phase."},
 };
 enum {
@@ -25,11 +25,11 @@ enum {
 };
 
 static void print_help(void) {
-    puts(
-        "gpusparse: sparse matrices on AMD and NVIDIA GPUs and on the CPU\n\n"
-        "usage: gpusparse COMMAND [ARGUMENT...]\n"
-        "       gpusparse --help | --version\n\n"
-        "Files are Matrix Market, gzipped or not. The exit status is 0 for success, 1 for failure, 2 for wrong usage.");
+    puts("gpusparse: sparse matrices on AMD and NVIDIA GPUs and on the CPU\n\n"
+         "usage: gpusparse COMMAND [ARGUMENT...]\n"
+         "       gpusparse --help | --version\n\n"
+         "Files are Matrix Market, gzipped or not; - is the standard input or output.\n"
+         "The exit status is 0 for success, 1 for failure, 2 for wrong usage.");
     for (int i = 0; i < COMMAND_COUNT; i++) {
         putchar('\n');
         print_command_help(&commands[i]);

@@ -28,6 +28,7 @@ static const struct {
     {'m', "method", "NAME", "cg, bicgstab or gmres (default: bicgstab)"},
     {'p', "precond", "NAME", "none, jacobi, ilu0, dilu, spai or fsai (default: dilu or ilu0, by the pattern)"},
     {'T', "tol", "T", "the relative residual to reach (default: 1e-6, or 1e-4 with --float)"},
+    {'P', "plain-residual", NULL, "stop on |b - A x| / |b| alone, even where some rows hide the others"},
     {'i', "max-iterations", "N", "give up after N iterations (default: 1000)"},
     {'h', "help", NULL, "show this help"},
 };
@@ -92,10 +93,17 @@ static double parse_tolerance(const command *c, const char *text) {
     return tolerance;
 }
 
+static const char *parse_input(const command *c, const char *text, options *o) {
+    if (strcmp(text, "-") != 0) return text;
+    if (o->reads_standard_input) exit_with_usage(c, "only one input can be -, the standard input");
+    o->reads_standard_input = true;
+    return "/dev/stdin";
+}
+
 static void take_option(const command *c, int letter, const char *argument, options *o) {
-    if (letter == 'x') o->x = argument;
+    if (letter == 'x') o->x = parse_input(c, argument, o);
     if (letter == 'o') o->output = strcmp(argument, "-") == 0 ? "/dev/stdout" : argument;
-    if (letter == 'R') o->rhs = argument;
+    if (letter == 'R') o->rhs = parse_input(c, argument, o);
     if (letter == 'm') o->solver.method = parse_method(c, argument);
     if (letter == 'p') o->solver.preconditioner.kind = parse_preconditioner(c, argument);
     if (letter == 'T') o->solver.tolerance = parse_tolerance(c, argument);
@@ -106,6 +114,7 @@ static void take_option(const command *c, int letter, const char *argument, opti
     if (letter == 'r') o->repeat = parse_count(c, "repeat", argument, INT_MAX);
     if (letter == 's') o->size = parse_count(c, "size", argument, LARGEST_PICTURE);
     o->transpose |= letter == 't';
+    o->solver.plain_residual |= letter == 'P';
     o->use_float |= letter == 'F';
     o->no_optimize |= letter == 'n';
 }
@@ -126,8 +135,8 @@ options parse_options(const command *c, int argc, char **argv) {
         take_option(c, letter, optarg, &o);
     }
     if (optind + c->inputs > argc) exit_with_usage(c, "%s matrix file is missing", c->inputs == 1 ? "the" : "a");
-    if (c->inputs > 0) o.input = argv[optind++];
-    if (c->inputs > 1) o.second_input = argv[optind++];
+    if (c->inputs > 0) o.input = parse_input(c, argv[optind++], &o);
+    if (c->inputs > 1) o.second_input = parse_input(c, argv[optind++], &o);
     if (optind < argc) exit_with_usage(c, "unexpected argument \"%s\"", argv[optind]);
     if (c->needs_output && !o.output) exit_with_usage(c, "%s needs -o FILE", c->name);
     if (o.block && o.format && o.format != GSP_FORMAT_BSR) exit_with_usage(c, "--block goes only with --format bsr");

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,7 +25,10 @@ bool succeeded(gsp_status status) {
 }
 
 FILE *report_stream(const options *o) {
-    return o->output && strcmp(o->output, "/dev/stdout") == 0 ? stderr : stdout;
+    struct stat result, standard;
+    bool is_same_file = o->output && stat(o->output, &result) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+                        result.st_dev == standard.st_dev && result.st_ino == standard.st_ino;
+    return is_same_file ? stderr : stdout;
 }
 
 bool report_matrix(const options *o, const session *s) {

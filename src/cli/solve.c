@@ -31,8 +31,8 @@ static bool report_solver(const options *o, const session *s) {
 
 static void report_result(const options *o, const gsp_solve_result *r) {
     FILE *out = report_stream(o);
-    fprintf(out, "outcome:   %s after %d iterations, residual %.3g\n", gsp_outcome_name(r->outcome), r->iterations,
-            r->residual);
+    fprintf(out, "outcome:   %s after %d iterations, residual %.3g%s\n", gsp_outcome_name(r->outcome), r->iterations,
+            r->residual, r->weighted ? "; the rows were also tested at one scale" : "");
     fprintf(out, "time:      analysis %s, factorisation %s, iterations %s\n", format_seconds(r->analysis_seconds).text,
             format_seconds(r->factor_seconds).text, format_seconds(r->iteration_seconds).text);
     fflush(out); /* so that a reason on standard error comes after it */

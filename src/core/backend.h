@@ -103,6 +103,9 @@ typedef struct gsp_backend {
     gsp_status (*multiply_tiles)(gsp_context *context, const gsp_tile_product *product);
     gsp_status (*run_batch)(gsp_context *context, const gsp_batch_job *job);
 
+    /* CPU only: the item measure_row for all rows of CSR, BSR or COO. */
+    void (*measure_rows)(gsp_context *context, gsp_type type, const measure_row_args *args);
+
     /* `schedule` is that of the vectors' rows, or NULL. */
     gsp_status (*run_pass)(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass);
     gsp_status (*factor)(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring);

@@ -26,6 +26,10 @@ static inline const char *gsp_type_name(gsp_type type) {
     return gsp_traits[type].name;
 }
 
+static inline double gsp_type_epsilon(gsp_type type) {
+    return 1.0 / (double)(1LL << (gsp_traits[type].mantissa_bits - 1));
+}
+
 static inline bool gsp_is_below_double(gsp_type type) {
     return gsp_traits[type].mantissa_bits < gsp_traits[GSP_DOUBLE].mantissa_bits;
 }

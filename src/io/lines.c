@@ -1,11 +1,14 @@
 #include "io/lines.h"
 
 #include "io/numbers.h"
+#include "io/whole_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 void gsp_lines_report(const gsp_lines *lines, gsp_status status, const char *format, ...) {
     char cause[256];
@@ -71,11 +74,10 @@ gsp_status gsp_text_open(gsp_pool *host, const char *path, int64_t block_bytes, 
     for (int i = 0; i < 2; i++)
         GSP_TRY(GSP_ALLOCATE(host, GSP_LONGEST_LINE + block_bytes + 1 + GSP_TEXT_PADDING, &file->buffers[i]));
     file->cut = file->filled = file->buffers[0];
-    errno = ENOMEM; /* zlib sets none for that */
-    file->file = gzopen(path, "rbe");
-    if (!file->file)
-        return GSP_FAIL(host->context, errno == ENOMEM ? GSP_ERROR_MEMORY : GSP_ERROR_FILE, "%s: %s", path,
-                        strerror(errno));
+    int descriptor = gsp_open_file(path, O_RDONLY);
+    if (descriptor < 0) return GSP_FAIL(host->context, GSP_ERROR_FILE, "%s: %s", path, strerror(errno));
+    file->file = gzdopen(descriptor, "rb");
+    if (!file->file) return close(descriptor), GSP_FAIL(host->context, GSP_ERROR_MEMORY, "%s: out of memory", path);
     gzbuffer(file->file, 1 << 15);
     gsp_text_read_ahead(file);
     GSP_TRY(gsp_text_advance(file));

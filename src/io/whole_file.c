@@ -35,12 +35,17 @@ static int follow_links(char path[PATH_MAX]) {
     return ELOOP;
 }
 
-/* One of this process's own descriptors is duplicated: opening it again would give it a second position in its file. */
-static int write_directly(const char *path, gsp_file_writer *writer, void *user) {
+int gsp_open_file(const char *path, int flags) {
+    char target[PATH_MAX] = "";
     int own = -1, end = 0;
+    if (replace_name(target, path) || follow_links(target) != EBUSY) return open(path, flags | O_CLOEXEC);
     // NOLINTNEXTLINE(cert-err34-c): `end` shows whether all of it parsed
-    if (sscanf(path, "/proc/self/fd/%d%n", &own, &end) != 1) sscanf(path, "/dev/fd/%d%n", &own, &end);
-    int descriptor = end && !path[end] ? dup(own) : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (sscanf(target, "/proc/self/fd/%d%n", &own, &end) != 1) sscanf(target, "/dev/fd/%d%n", &own, &end);
+    return end && !target[end] ? fcntl(own, F_DUPFD_CLOEXEC, 0) : open(path, flags | O_CLOEXEC);
+}
+
+static int write_directly(const char *path, gsp_file_writer *writer, void *user) {
+    int descriptor = gsp_open_file(path, O_WRONLY | O_APPEND);
     if (descriptor < 0) return errno;
     int error = writer(descriptor, user);
     return close(descriptor) != 0 && !error ? errno : error;
@@ -83,8 +88,7 @@ int gsp_write_whole_file(const char *path, gsp_file_writer *writer, void *user) 
     struct stat old;
     int exists = stat(path, &old) == 0, error = replace_name(target, path);
     if (!error) error = follow_links(target);
-    if (error == EBUSY || (exists && !S_ISREG(old.st_mode)))
-        return write_directly(error == EBUSY ? target : path, writer, user);
+    if (error == EBUSY || (exists && !S_ISREG(old.st_mode))) return write_directly(path, writer, user);
     if (!error && exists && access(target, W_OK) != 0) error = errno; /* renaming would pass over its protection */
     return error ? error : write_and_rename(target, exists ? &old : NULL, writer, user);
 }

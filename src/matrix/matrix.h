@@ -52,8 +52,9 @@ typedef struct gsp_packing {
     gsp_pool pool;
     gsp_layout *layout; /* NULL where not packed */
     gsp_packed packed;
-    bool is_in_graph;  /* a captured product reads it */
-    gsp_dense rounded; /* the values in float, on their way to a packed form of that type in a double matrix */
+    bool is_in_graph;         /* a captured product reads it */
+    gsp_dense rounded;        /* the values in float, on their way to a packed form of that type in a double matrix */
+    int32_t *unrounded_flags; /* see mark_unrounded_rows */
 } gsp_packing;
 
 struct gsp_matrix {
@@ -120,7 +121,11 @@ gsp_status gsp_matrix_check_pattern(const gsp_matrix *matrix, const char *name, 
 
 /* values.c */
 
-/* Fails inside an open edit, and after an update that failed. */
+static inline bool gsp_matrix_has_values(const gsp_matrix *matrix) {
+    return !matrix->editing && !matrix->abandoned && !matrix->damaged;
+}
+
+/* Fails unless it has. */
 gsp_status gsp_matrix_check_values(const gsp_matrix *matrix);
 
 /* Fails inside an open edit. For calls that replace all the values. */

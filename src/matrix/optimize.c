@@ -1,7 +1,7 @@
 /* Deciding whether to pack a matrix, and keeping its packed forms current. */
 #include "core/profile.h"
-#include "dense/vectors.h"
 #include "matrix/layout.h"
+#include "matrix/rounding.h"
 #include "matrix/structure.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ gsp_status gsp_matrix_repack_slices(gsp_matrix *matrix, gsp_op op, int32_t first
                               first,
                               end};
     if (packing->rounded.data) {
-        GSP_TRY(gsp_move_vector(matrix->context, matrix->values, NULL, 1, packing->rounded));
+        GSP_TRY(gsp_round_values(matrix, op));
         source.blocks.values = packing->rounded.data;
     }
     return matrix->context->backend->repack(matrix->context, &packing->packed, &source);
@@ -103,8 +103,7 @@ static gsp_status pack_values(gsp_matrix *matrix, gsp_op op, gsp_type type, gsp_
     gsp_packing *packing = &matrix->packing[op];
     packing->layout = layout;
     if (layout->users++ == 0) GSP_TRY(gsp_find_stages(layout, type));
-    if (type != matrix->values.type)
-        GSP_TRY(gsp_allocate_vector(&packing->pool, type, matrix->values.rows, &packing->rounded));
+    if (type != matrix->values.type) GSP_TRY(gsp_allocate_rounded(matrix, op));
     GSP_TRY(gsp_allocate_packed(&packing->pool, &layout->slices, type, &packing->packed));
     return gsp_matrix_repack_slices(matrix, op, 0, layout->slices.count);
 }

@@ -16,6 +16,15 @@ gsp_status gsp_matrix_finder(const gsp_matrix *matrix, gsp_finder *finder) {
     return gsp_is_indexed(matrix->pattern) ? gsp_pattern_rows(matrix->pattern, GSP_NORMAL, &finder->sorted) : GSP_OK;
 }
 
+gsp_status gsp_matrix_row_reader(const gsp_matrix *matrix, gsp_op op, gsp_finder *finder) {
+    gsp_pattern *pattern = matrix->pattern;
+    if (!gsp_is_indexed(pattern)) return gsp_matrix_finder(matrix, finder);
+    *finder = (gsp_finder){.slots = gsp_matrix_slots(matrix), .sorted = pattern->stored};
+    finder->slots.blocks = gsp_matrix_blocks(matrix, op);
+    if (op == GSP_TRANSPOSE) finder->slots.rows = pattern->cols, finder->slots.cols = pattern->rows;
+    return op == GSP_NORMAL && pattern->stored.ptr ? GSP_OK : gsp_pattern_rows(pattern, op, &finder->sorted);
+}
+
 gsp_status gsp_gather(gsp_context *context, gsp_type type, const gsp_map *map, int32_t elements, const void *from,
                       void *to) {
     gather_values_args args = {*map, from, to, elements, gsp_elements_per_item(context, GSP_RUN_ELEMENTS)};

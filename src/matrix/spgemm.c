@@ -55,6 +55,16 @@ static gsp_status run(const gsp_spgemm *p, gsp_item item, int64_t count, gsp_spa
     return GSP_OK;
 }
 
+static gsp_status bound_entries(gsp_pool *scratch, gsp_sparse_product *args) {
+    gsp_context *context = scratch->context;
+    if ((int64_t)args->a.rows * args->b.cols <= INT32_MAX) return GSP_OK;
+    GSP_TRY(GSP_ALLOCATE(scratch, args->b.rows, &args->distinct));
+    GSP_TRY(GSP_ALLOCATE(scratch, GSP_BOUNDS, &args->at_least));
+    GSP_TRY(gsp_fill_bytes(context, args->at_least, 0, GSP_BOUNDS * sizeof *args->at_least));
+    GSP_TRY(gsp_run(context, GSP_ITEM_count_distinct, GSP_DOUBLE, args->b.rows, args));
+    return gsp_run(context, GSP_ITEM_bound_product_row, GSP_DOUBLE, args->a.rows, args);
+}
+
 static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matrix *b, gsp_matrix **c) {
     gsp_context *context = scratch->context;
     int32_t size = a->pattern->block_size;
@@ -68,6 +78,7 @@ static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matr
     GSP_TRY(make_tables(p));
     GSP_TRY(GSP_ALLOCATE(scratch, p->tables ? 0 : args.a.count, &args.heaps));
     GSP_TRY(GSP_ALLOCATE(scratch, (int64_t)rows.rows + 1, &args.ptr));
+    GSP_TRY(bound_entries(scratch, &args));
     GSP_TRY(run(p, GSP_ITEM_count_product_row, rows.rows, args));
     GSP_TRY(gsp_scan_within_limit(scratch, args.ptr, rows.rows, "the product", &rows.count));
     GSP_TRY(GSP_ALLOCATE(scratch, rows.count, &args.index));

@@ -5,6 +5,7 @@
 #include "gpusparse/products.h"
 #include "matrix/layout.h"
 #include "matrix/places.h"
+#include "matrix/rounding.h"
 
 static gsp_path unpacked_path(const gsp_matrix *matrix, gsp_op op) {
     const gsp_pattern *pattern = matrix->pattern;
@@ -40,12 +41,13 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
         gsp_packed *packed = &matrix->packing[r->op].packed;
         packed->runs_backward = !packed->runs_backward;
         matrix->packing[r->op].is_in_graph |= backend->is_capturing(context);
-        return gsp_multiply_packed(context, packed, product);
+        GSP_TRY(gsp_multiply_packed(context, packed, product));
+        return gsp_add_unrounded_values(matrix, r->op, product);
     }
-    if (r->compensated && !gsp_is_indexed(pattern)) {
-        multiply_compensated_args args = {.blocks = gsp_matrix_blocks(matrix, GSP_NORMAL), .product = *product};
-        GSP_TRY(gsp_matrix_finder(matrix, &args.finder));
-        return gsp_run(context, GSP_ITEM_multiply_compensated, product->type, pattern->rows, &args);
+    if (r->compensated) {
+        multiply_compensated_args args = {.product = *product};
+        GSP_TRY(gsp_matrix_row_reader(matrix, r->op, &args.matrix));
+        return gsp_run(context, GSP_ITEM_multiply_compensated, product->type, args.matrix.slots.rows, &args);
     }
     if (pattern->format == GSP_FORMAT_DIA)
         return backend->multiply_dia(
@@ -60,9 +62,6 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     if (path == GSP_PATH_MAPPED) GSP_TRY(gsp_pattern_rows(pattern, r->op, &stored.rows));
     if (!stored.rows.ptr) return backend->multiply_coo(context, &stored, product);
     gsp_blocks blocks = gsp_matrix_blocks(matrix, r->op);
-    if (r->compensated)
-        return GSP_RUN_TYPED(context, multiply_compensated, product->type, (int64_t)stored.rows.rows * blocks.size,
-                             .rows = stored.rows, .blocks = blocks, .product = *product);
     return backend->multiply_rows(context, &stored.rows, &blocks, product);
 }
 
@@ -85,45 +84,79 @@ static gsp_path choose_path(const request *r, gsp_dense x, gsp_dense y) {
     return r->op == GSP_NORMAL && pattern->stored.ptr ? GSP_PATH_PLAIN : GSP_PATH_MAPPED;
 }
 
-/* Kernels take device vectors of whole blocks, and a single one without gaps. Gives the view itself where it is such,
- * else staging. */
-static gsp_status reach(const request *r, gsp_path path, gsp_stage stage, gsp_dense view, bool read,
+static gsp_status stage_view(gsp_context *context, gsp_stage stage, gsp_dense like, int64_t rows, bool by_row,
+                             gsp_dense *staged) {
+    gsp_dense shape = gsp_dense_view(NULL, like.type, GSP_DEVICE, rows, like.cols, 0);
+    shape.transposed = by_row && like.cols > 1;
+    GSP_TRY(gsp_context_stage(context, stage, rows * like.cols * (int64_t)gsp_type_bytes(like.type), &shape.data));
+    *staged = gsp_view_tight(shape, shape.data);
+    return GSP_OK;
+}
+
+/* What a kernel asks of a vector, besides being on the device and, if it is a single one, without gaps. */
+typedef struct {
+    int32_t block; /* it has whole blocks of this size */
+    size_t alignment;
+    bool by_column;
+} vector_needs;
+
+/* Gives the view itself where it is such, else staging. */
+static gsp_status reach(gsp_context *context, vector_needs needs, gsp_stage stage, gsp_dense view, bool read,
                         gsp_dense *usable) {
-    gsp_context *context = r->matrix->context;
-    const gsp_vendor *vendor = path == GSP_PATH_VENDOR ? context->backend->vendor : NULL;
-    int32_t size =
-        path == GSP_PATH_PACKED ? r->matrix->packing[r->op].packed.slices.block : r->matrix->pattern->block_size;
-    int32_t padding = size == 1 ? 0 : (size - (int32_t)view.rows % size) % size;
+    int32_t padding = needs.block == 1 ? 0 : (needs.block - (int32_t)view.rows % needs.block) % needs.block;
+    gsp_dense padded;
     *usable = view;
     if (view.memory == GSP_DEVICE && (view.cols > 1 || gsp_view_is_contiguous(view)) && padding == 0 &&
-        (!vendor || (uintptr_t)view.data % vendor->vector_alignment == 0))
+        ((uintptr_t)view.data & (needs.alignment - 1)) == 0)
         return GSP_OK;
-    gsp_dense padded = gsp_dense_view(NULL, view.type, GSP_DEVICE, view.rows + padding, view.cols, 0);
-    padded.transposed = view.transposed && view.cols > 1;
-    GSP_TRY(gsp_context_stage(context, stage, padded.rows * padded.cols * (int64_t)gsp_type_bytes(view.type),
-                              &padded.data));
-    padded = gsp_view_tight(padded, padded.data);
+    GSP_TRY(stage_view(context, stage, view, view.rows + padding, view.transposed && !needs.by_column, &padded));
     *usable = gsp_view_block(padded, 0, 0, view.rows, view.cols);
     if (!read) return GSP_OK;
     GSP_TRY(gsp_view_scale(context, 0, gsp_view_block(padded, view.rows, 0, padding, view.cols)));
     return gsp_view_copy(context, view, *usable);
 }
 
+static gsp_product make_product(double alpha, gsp_dense x, double beta, gsp_dense y) {
+    gsp_strided from = gsp_view_strided(x), to = gsp_view_strided(y);
+    return (gsp_product){y.type,          alpha,           beta,          from.data,    to.data, (int32_t)y.cols,
+                         from.row_stride, from.col_stride, to.row_stride, to.col_stride};
+}
+
+/* The kernels multiply the padding of the last block column by zeros, which gives NaN if it is not finite. */
+static gsp_status multiply_ragged(const request *r, gsp_path path, const gsp_product *product, gsp_dense x,
+                                  gsp_dense y) {
+    gsp_context *context = r->matrix->context;
+    finish_ragged_row_args args = {.product = *product};
+    gsp_dense sums;
+    GSP_TRY(gsp_matrix_row_reader(r->matrix, r->op, &args.matrix));
+    GSP_TRY(stage_view(context, GSP_STAGE_WORK, y, (int64_t)args.matrix.sorted.rows * r->matrix->pattern->block_size,
+                       false, &sums));
+    gsp_product plain = make_product(1, x, 0, sums);
+    GSP_TRY(multiply(r, path, &plain));
+    args.sums = sums.data;
+    return gsp_run(context, GSP_ITEM_finish_ragged_row, y.type, y.rows, &args);
+}
+
 static gsp_status multiply_columns(const request *r, gsp_dense x, gsp_dense y) {
     gsp_matrix *matrix = r->matrix;
     gsp_context *context = matrix->context;
-    gsp_path path = choose_path(r, x, y);
-    gsp_dense usable_x, usable_y;
-    GSP_TRY(reach(r, path, GSP_STAGE_Y, y, r->beta != 0, &usable_y));
+    int32_t block = matrix->pattern->block_size;
+    bool is_ragged = block > 1 && (int32_t)x.rows % block != 0 && !r->compensated;
+    gsp_dense by_column = {.cols = x.cols}, usable_x, usable_y;
+    gsp_path path = is_ragged ? choose_path(r, by_column, by_column) : choose_path(r, x, y);
+    const gsp_vendor *vendor = path == GSP_PATH_VENDOR ? context->backend->vendor : NULL;
+    vector_needs needs = {.block = path == GSP_PATH_PACKED ? matrix->packing[r->op].packed.slices.block : block,
+                          .alignment = vendor ? vendor->vector_alignment : 1,
+                          .by_column = is_ragged};
+    GSP_TRY(reach(context, is_ragged ? (vector_needs){.block = 1, .alignment = 1} : needs, GSP_STAGE_Y, y, r->beta != 0,
+                  &usable_y));
     /* The vendors disagree on empty shapes and on alpha == 0, so those never reach them. */
     if (r->alpha == 0 || x.rows == 0 || !matrix->values.rows) {
         GSP_TRY(gsp_view_scale(context, r->beta, usable_y));
     } else {
-        GSP_TRY(reach(r, path, GSP_STAGE_X, x, true, &usable_x));
-        gsp_strided from = gsp_view_strided(usable_x), to = gsp_view_strided(usable_y);
-        gsp_product product = {y.type,          r->alpha,        r->beta,         from.data,     to.data,
-                               (int32_t)y.cols, from.row_stride, from.col_stride, to.row_stride, to.col_stride};
-        GSP_TRY(multiply(r, path, &product));
+        GSP_TRY(reach(context, needs, GSP_STAGE_X, x, true, &usable_x));
+        gsp_product product = make_product(r->alpha, usable_x, r->beta, usable_y);
+        GSP_TRY(is_ragged ? multiply_ragged(r, path, &product, usable_x, usable_y) : multiply(r, path, &product));
     }
     return usable_y.data == y.data ? GSP_OK : gsp_view_copy(context, usable_y, y);
 }

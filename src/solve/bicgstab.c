@@ -28,17 +28,19 @@ enum {
 };
 
 static bool cycle(gsp_krylov *k) {
-    void *d = gsp_krylov_vector(k, GSP_CORRECTION), *r = gsp_krylov_vector(k, GSP_RESIDUAL), *s = r;
+    void *r = gsp_krylov_vector(k, GSP_RESIDUAL), *s = r;
     void *shadow = gsp_krylov_vector(k, SHADOW), *p = gsp_krylov_vector(k, P), *v = gsp_krylov_vector(k, V);
     void *t = gsp_krylov_vector(k, T), *y = gsp_krylov_vector(k, Y), *z = gsp_krylov_vector(k, Z);
     double rho = k->residual * k->residual, shadow_norm = k->residual;
-    gsp_krylov_pass(k, (gsp_pass){.updates = {{.to = d}, {shadow, {gsp_times(1, r)}}, {p, {gsp_times(1, r)}}}});
+    gsp_krylov_pass(k, (gsp_pass){.updates = {{shadow, {gsp_times(1, r)}}, {p, {gsp_times(1, r)}}}});
     for (;;) {
         gsp_krylov_precondition(k, p, y, v);
-        gsp_krylov_pass(k, (gsp_pass){.dots = {{shadow, v}}, .slot = SHADOW_V});
+        gsp_krylov_pass(k, (gsp_pass){.dots = {gsp_inner(k, shadow, v)}, .slot = SHADOW_V});
         gsp_krylov_pass(k, (gsp_pass){.updates = {{s, {gsp_times(1, r), gsp_times_ratio(-rho, SHADOW_V, v)}}}});
         gsp_krylov_precondition(k, s, z, t);
-        gsp_krylov_pass(k, (gsp_pass){.dots = {{t, s}, {t, t}, {s, s}, {shadow, s}, {shadow, t}}, .slot = T_S});
+        gsp_krylov_pass(k, (gsp_pass){.dots = {gsp_inner(k, t, s), gsp_inner(k, t, t), gsp_inner(k, s, s),
+                                               gsp_inner(k, shadow, s), gsp_inner(k, shadow, t)},
+                                      .slot = T_S});
 
         const double *dot = gsp_krylov_sums(k);
         double alpha = rho / dot[SHADOW_V], omega = dot[T_T] > 0 ? dot[T_S] / dot[T_T] : 0;
@@ -49,7 +51,7 @@ static bool cycle(gsp_krylov *k) {
         bool continues =
             gsp_krylov_continues(k, sqrt(square < DBL_EPSILON * dot[S_S] ? DBL_EPSILON * dot[S_S] : square));
         bool sound = isfinite(beta) && fabs(next_rho) > DBL_EPSILON * DBL_EPSILON * shadow_norm * k->residual;
-        gsp_pass pass = {.updates = {{d, {gsp_times(1, d), gsp_times(alpha, y), gsp_times(omega, z)}},
+        gsp_pass pass = {.updates = {gsp_krylov_advance(k, gsp_times(alpha, y), gsp_times(omega, z)),
                                      {r, {gsp_times(1, s), gsp_times(-omega, t)}},
                                      {p, {gsp_times(1, r), gsp_times(beta, p), gsp_times(-beta * omega, v)}}}};
         if (!continues || !sound) pass.updates[1].to = pass.updates[2].to = NULL;

@@ -18,26 +18,28 @@ enum {
 };
 
 static bool cycle(gsp_krylov *k) {
-    void *d = gsp_krylov_vector(k, GSP_CORRECTION), *r = gsp_krylov_vector(k, GSP_RESIDUAL);
-    void *p = gsp_krylov_vector(k, P), *q = gsp_krylov_vector(k, Q), *z = gsp_krylov_vector(k, Z);
+    void *r = gsp_krylov_vector(k, GSP_RESIDUAL), *p = gsp_krylov_vector(k, P), *q = gsp_krylov_vector(k, Q),
+         *z = gsp_krylov_vector(k, Z);
     gsp_krylov_precondition(k, r, p, q);
-    gsp_krylov_pass(k, (gsp_pass){.updates = {{.to = d}}, .dots = {{p, q}, {r, p}}, .slot = P_Q});
+    gsp_krylov_pass(k, (gsp_pass){.dots = {gsp_plain_dot(p, q), gsp_plain_dot(r, p)}, .slot = P_Q});
     const double *dot = gsp_krylov_sums(k);
     /* Negative definite serves as well as positive, but a change of sign shows that A or M is neither. */
     const double first_curvature = dot[P_Q], first_rho = dot[R_Z];
     for (double rho = first_rho;;) {
-        gsp_krylov_pass(k, (gsp_pass){.updates = {{d, {gsp_times(1, d), gsp_times_ratio(rho, P_Q, p)}},
-                                                  {r, {gsp_times(1, r), gsp_times_ratio(-rho, P_Q, q)}}}});
+        gsp_term step = gsp_times_ratio(rho, P_Q, p);
+        gsp_krylov_pass(k, (gsp_pass){.updates = {{r, {gsp_times(1, r), gsp_times_ratio(-rho, P_Q, q)}}}});
         gsp_krylov_precondition(k, r, z, NULL);
-        gsp_krylov_pass(k, (gsp_pass){.dots = {{r, z}, {r, r}}, .slot = R_Z});
+        gsp_krylov_pass(k, (gsp_pass){.dots = {gsp_plain_dot(r, z), gsp_inner(k, r, r)}, .slot = R_Z});
         dot = gsp_krylov_sums(k);
-        if (!gsp_krylov_continues(k, sqrt(dot[R_R]))) return true;
-        if (!(dot[P_Q] / first_curvature > 0 && dot[R_Z] / first_rho > 0) || rho == 0) return false;
-        double beta = dot[R_Z] / rho;
+        bool continues = gsp_krylov_continues(k, sqrt(dot[R_R]));
+        bool sound = dot[P_Q] / first_curvature > 0 && dot[R_Z] / first_rho > 0 && rho != 0;
+        gsp_krylov_pass(k, (gsp_pass){.updates = {gsp_krylov_advance(k, step, (gsp_term){0}),
+                                                  {continues && sound ? p : NULL,
+                                                   {gsp_times(1, z), gsp_times(dot[R_Z] / rho, p)}}}});
+        if (!continues || !sound) return !continues;
         rho = dot[R_Z];
-        gsp_krylov_pass(k, (gsp_pass){.updates = {{p, {gsp_times(1, z), gsp_times(beta, p)}}}});
         gsp_krylov_multiply(k, p, q);
-        gsp_krylov_pass(k, (gsp_pass){.dots = {{p, q}}, .slot = P_Q});
+        gsp_krylov_pass(k, (gsp_pass){.dots = {gsp_plain_dot(p, q)}, .slot = P_Q});
     }
 }
 

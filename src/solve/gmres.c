@@ -53,31 +53,33 @@ static bool cycle(gsp_krylov *k) {
     do {
         int j = steps;
         void *v = gsp_krylov_vector(k, GSP_RESIDUAL + j), *w = gsp_krylov_vector(k, GSP_RESIDUAL + j + 1);
-        gsp_pass project = {.basis = vs, .basis_size = j + 1, .projected = w, .slot = FIRST_PROJECTIONS};
-        gsp_pass remove = {.updates = {{w, {gsp_times(1, w)}}}, .basis = vs, .basis_size = j + 1};
+        gsp_dot square = gsp_inner(k, w, w);
+        gsp_pass project = {
+            .dots = {square}, .basis = vs, .basis_size = j + 1, .projected = w, .slot = FIRST_PROJECTIONS};
+        gsp_pass remove = {.updates = {{w, {gsp_times(1, w)}}}, .dots = {square}, .basis = vs, .basis_size = j + 1};
         gsp_krylov_pass(k, (gsp_pass){.updates = {{v, {gsp_times(1 / norm, v)}}}});
         gsp_krylov_precondition(k, v, gsp_krylov_vector(k, GSP_METHOD_VECTOR + restart + j), w);
         gsp_krylov_pass(k, project);
         remove.removed = FIRST_PROJECTIONS, remove.projected = w, remove.slot = second_projections;
         gsp_krylov_pass(k, remove);
-        remove.removed = second_projections, remove.projected = NULL, remove.dots[0] = (gsp_dot){w, w},
-        remove.slot = NORM;
+        remove.removed = second_projections, remove.projected = NULL, remove.slot = NORM;
         gsp_krylov_pass(k, remove);
 
         const double *dot = gsp_krylov_sums(k);
         for (int i = 0; i <= j; i++)
             h.triangle[i + j * restart] = dot[FIRST_PROJECTIONS + i] + dot[second_projections + i];
         norm = sqrt(dot[NORM]);
-        sound = add_column(&h, j, norm);
-        steps += sound;
-    } while (sound && gsp_krylov_continues(k, fabs(h.side[steps])) && steps < restart);
+        sound = !isfinite(norm) || add_column(&h, j, norm);
+        steps += sound && isfinite(norm);
+    } while (sound && gsp_krylov_continues(k, isfinite(norm) ? fabs(h.side[steps]) : NAN) && steps < restart);
 
     substitute(&h, steps);
     gsp_krylov_set_sums(k, FIRST_PROJECTIONS, h.side, steps);
-    gsp_krylov_pass(k, (gsp_pass){.updates = {{.to = gsp_krylov_vector(k, GSP_CORRECTION)}},
+    gsp_krylov_pass(k, (gsp_pass){.updates = {{k->correction, {gsp_times(1, k->correction)}}},
                                   .basis = zs,
                                   .basis_size = steps,
                                   .removed = FIRST_PROJECTIONS});
+    if (steps > 0) k->cycle.best = k->correction; /* the residual never rises */
     return sound;
 }
 

@@ -1,6 +1,7 @@
 /* ILU(0) and DILU (kernels/common/incomplete.h): what they keep on the device, and what they queue. */
 #include "solve/incomplete.h"
 
+#include "gpusparse/arithmetic.h"
 #include "matrix/layout.h"
 #include "solve/triangles.h"
 
@@ -20,9 +21,14 @@ typedef struct {
     part lower, upper;
     int32_t own_count;
 
-    /* What is factored, where that is not the matrix's values: those with duplicates summed, and then in float. */
+    /* What is factored, where that is not the matrix's values: those with duplicates summed and the padding of
+     * ragged blocks cleared, and then in float. */
     gsp_map duplicates;
+    gsp_edge_block *edge;
+    int32_t edge_count;
     gsp_dense merged, narrowed;
+    int32_t *overflows;
+    double *r_norm;
 
     /* For the product with p->system: only A - L - U if `shares_factors`, else all of it. */
     part system;
@@ -52,20 +58,38 @@ static gsp_status repack(const gsp_preconditioner *p, const part *to, gsp_type t
     return to->is_packed ? p->pool.context->backend->repack(p->pool.context, &to->packed, &source) : GSP_OK;
 }
 
-static gsp_status plan_values(gsp_preconditioner *p, const gsp_graph *graph, gsp_type type) {
+static gsp_status list_edge_blocks(gsp_pool *host, gsp_preconditioner *p, const gsp_rows *m) {
+    incomplete *s = p->state;
+    int32_t size = s->order.block, last = m->rows - 1, extent = p->matrix->pattern->rows - last * size;
+    gsp_edge_block *edge;
+    if (extent == size) return GSP_OK;
+    GSP_TRY(GSP_ALLOCATE(host, (int64_t)m->rows + gsp_row_length(m, last), &edge));
+    for (int32_t i = 0; i < m->rows; i++)
+        for (int32_t k = m->ptr[i + 1] - 1; k >= m->ptr[i] && (i == last || m->index[k] == last); k--)
+            edge[s->edge_count++] =
+                (gsp_edge_block){m->source[k], i == last ? extent : size, m->index[k] == last ? extent : size};
+    return GSP_UPLOAD(&p->pool, edge, s->edge_count, &s->edge);
+}
+
+static gsp_status plan_values(gsp_pool *host, gsp_preconditioner *p, const gsp_graph *graph, gsp_type type) {
     incomplete *s = p->state;
     gsp_dense values = p->matrix->values;
-    int64_t elements = (int64_t)s->order.block * s->order.block;
+    GSP_TRY(list_edge_blocks(host, p, &graph->rows));
     if (graph->duplicates.ptr) {
         const gsp_map *map = &graph->duplicates;
         s->duplicates.count = map->count;
         GSP_TRY(GSP_UPLOAD(&p->pool, map->ptr, (int64_t)map->count + 1, &s->duplicates.ptr));
         GSP_TRY(GSP_UPLOAD(&p->pool, map->at32, map->ptr[map->count], &s->duplicates.at32));
-        GSP_TRY(gsp_allocate_vector(&p->pool, values.type, map->count * elements, &s->merged));
+    }
+    if (s->duplicates.ptr || s->edge) {
+        GSP_TRY(gsp_allocate_vector(&p->pool, values.type, (int64_t)graph->rows.count * s->order.block * s->order.block,
+                                    &s->merged));
         values = s->merged;
     }
     if (type != values.type) {
         GSP_TRY(gsp_allocate_vector(&p->pool, type, values.rows, &s->narrowed));
+        GSP_TRY(GSP_ALLOCATE(&p->pool, 1, &s->overflows));
+        GSP_TRY(GSP_ALLOCATE(&p->pool, 1, &s->r_norm));
         values = s->narrowed;
     }
     s->factoring.matrix = gsp_make_blocks(values.data, s->order.block, p->matrix->pattern->block_order);
@@ -156,7 +180,7 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
                         .changes_blocks = triangles.changes_blocks,
                         .first_singular = p->findings + GSP_FIRST_SINGULAR,
                         .first_not_finite = p->findings + GSP_FIRST_NOT_FINITE};
-    GSP_TRY(plan_values(p, &graph, type));
+    GSP_TRY(plan_values(host, p, &graph, type));
     GSP_TRY(upload_pattern(p, &ordering, &triangles, graph.rows.rows));
     GSP_TRY(plan_system(host, p, &triangles));
     if (s->system.is_packed && !s->system.packed.slices.has_gaps) forget_columns(p, &s->system.layout.rows);
@@ -187,17 +211,36 @@ static gsp_status create(gsp_preconditioner *p) {
     return status;
 }
 
+static gsp_status merge_values(const gsp_preconditioner *p) {
+    const incomplete *s = p->state;
+    gsp_context *context = p->pool.context;
+    gsp_dense values = p->matrix->values;
+    GSP_TRY(s->duplicates.ptr ? gsp_gather(context, values.type, &s->duplicates, s->order.block * s->order.block,
+                                           values.data, s->merged.data)
+                              : gsp_view_copy(context, values, s->merged));
+    return GSP_RUN_TYPED(context, clear_padding, values.type, s->edge_count, .edge = s->edge,
+                         .blocks = gsp_make_blocks(s->merged.data, s->order.block, p->matrix->pattern->block_order));
+}
+
+static gsp_status narrow_values(gsp_preconditioner *p, gsp_dense values) {
+    const incomplete *s = p->state;
+    int32_t overflows;
+    GSP_TRY(gsp_round_vector(p->pool.context, values, s->narrowed, NULL, s->overflows));
+    GSP_TRY(gsp_fetch(p->pool.context, &overflows, s->overflows, sizeof overflows));
+    if (!overflows) return GSP_OK;
+    p->was_singular = false;
+    return GSP_FAIL(p->pool.context, GSP_ERROR_SINGULAR,
+                    "%s: the matrix has a value that is not finite as a float: scale it, or leave out float_factors",
+                    gsp_preconditioner_name(p->info.kind));
+}
+
 static gsp_status factor(gsp_preconditioner *p) {
     incomplete *s = p->state;
     gsp_context *context = p->pool.context;
     gsp_type type = s->factoring.factors.type;
-    gsp_dense values = p->matrix->values;
-    if (s->merged.data) {
-        GSP_TRY(gsp_gather(context, values.type, &s->duplicates, s->order.block * s->order.block, values.data,
-                           s->merged.data));
-        values = s->merged;
-    }
-    if (s->narrowed.data) GSP_TRY(gsp_move_vector(context, values, NULL, 1, s->narrowed));
+    gsp_dense values = s->merged.data ? s->merged : p->matrix->values;
+    if (s->merged.data) GSP_TRY(merge_values(p));
+    if (s->narrowed.data) GSP_TRY(narrow_values(p, values));
     if (s->sweep.y) GSP_TRY(gsp_fill_bytes(context, s->sweep.y, 0xff, s->order.length * (int64_t)gsp_type_bytes(type)));
     GSP_TRY(context->backend->factor(context, &s->order.schedule, &s->factoring));
     GSP_TRY(repack(p, &s->lower, type, s->factoring.matrix));
@@ -219,12 +262,16 @@ static gsp_status sweep(const gsp_preconditioner *p, const void *r, void *z, voi
     return GSP_OK;
 }
 
-/* Through the vectors of the factors' own order and type. */
-static gsp_status solve_moved(const gsp_preconditioner *p, bool reorders, gsp_dense r, gsp_dense z) {
+/* Through the vectors of the factors' own order and type. A solver has scaled its vectors for float, but a caller's
+ * may be of any size. */
+static gsp_status solve_moved(const gsp_preconditioner *p, bool is_callers, gsp_dense r, gsp_dense z) {
     const incomplete *s = p->state;
-    GSP_TRY(gsp_move_vector(p->pool.context, r, reorders ? s->order.row : NULL, s->order.block, s->r));
+    gsp_context *context = p->pool.context;
+    double *norm = is_callers ? s->r_norm : NULL;
+    if (norm) GSP_TRY(gsp_dense_norm(context, r, GSP_NORM_MAX, GSP_SUM_FAST, gsp_device_vector(norm, 1)));
+    GSP_TRY(gsp_move_scaled_vector(context, r, is_callers ? s->order.row : NULL, s->order.block, s->r, norm, true));
     GSP_TRY(sweep(p, s->r.data, s->z.data, NULL));
-    return gsp_move_vector(p->pool.context, s->z, reorders ? s->order.position : NULL, s->order.block, z);
+    return gsp_move_scaled_vector(context, s->z, is_callers ? s->order.position : NULL, s->order.block, z, norm, false);
 }
 
 static gsp_status apply(gsp_preconditioner *p, gsp_dense r, gsp_dense z) {

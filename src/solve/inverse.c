@@ -189,7 +189,7 @@ static gsp_status create(gsp_preconditioner *p) {
     GSP_REQUIRE(context, (uint32_t)o->growth_steps <= MOST_GROWTH && (uint32_t)o->growth_entries <= MOST_GROWTH,
                 "growth_steps is %d and growth_entries %d, but each must be from 0 to %d", o->growth_steps,
                 o->growth_entries, MOST_GROWTH);
-    GSP_REQUIRE(context, o->growth_tolerance >= 0, "growth_tolerance is %g, but must not be negative",
+    GSP_REQUIRE(context, isgreaterequal(o->growth_tolerance, 0), "growth_tolerance is %g, but must not be negative",
                 o->growth_tolerance);
     GSP_TRY(replan(p));
     return gsp_allocate_vector(&p->pool, p->matrix->values.type, is_factored(p) ? p->matrix->pattern->rows : 0,

@@ -125,8 +125,9 @@ gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
     if (p->factored) return GSP_OK;
     p->was_singular = singular;
     p->info.failed_row = p->table->row_of ? p->table->row_of(p, unit) : (int64_t)unit * p->matrix->pattern->block_size;
-    return GSP_FAIL(context, GSP_ERROR_SINGULAR, "%s: the block at row %" PRId64 " (counted from 0) %s",
-                    kinds[p->info.kind].name, p->info.failed_row, singular ? p->table->failure : "is not finite");
+    return GSP_FAIL(context, GSP_ERROR_SINGULAR, "%s: the block at row %" PRId64 " (counted from 0) %s%s",
+                    kinds[p->info.kind].name, p->info.failed_row, singular ? p->table->failure : "is not finite",
+                    p->options.float_factors ? " in float: try without float_factors" : "");
 }
 
 gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dense r, gsp_dense z) {

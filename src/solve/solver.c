@@ -2,6 +2,7 @@
 #include "solve/solver.h"
 
 #include "core/profile.h"
+#include "solve/residual.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,7 +37,7 @@ gsp_status gsp_solver_check_idle(const gsp_solver *solver) {
 
 gsp_status gsp_solver_set_limits(gsp_solver *solver, double tolerance, int32_t max_iterations) {
     GSP_TRY(gsp_solver_check_idle(solver));
-    GSP_REQUIRE(solver->pool.context, tolerance >= 0 && isfinite(tolerance),
+    GSP_REQUIRE(solver->pool.context, isgreaterequal(tolerance, 0) && isfinite(tolerance),
                 "tolerance is %g, but must be finite and not negative", tolerance);
     GSP_REQUIRE(solver->pool.context, max_iterations >= 0, "max_iterations is negative: %d", max_iterations);
     solver->options.tolerance = tolerance ? tolerance : gsp_is_below_double(solver->type) ? 1e-4 : 1e-6;
@@ -99,7 +100,8 @@ static gsp_status allocate_work(gsp_solver *s) {
     gsp_pass *pass = &s->pass;
     int64_t restart = s->options.restart, length = s->order ? s->order->length : s->rows;
     int64_t bytes = (int64_t)gsp_type_bytes(s->type),
-            vectors = s->method->vectors + s->method->vectors_per_step * restart;
+            vectors = gsp_max(s->method->vectors + s->method->vectors_per_step * restart,
+                              s->options.apply_operator ? GSP_VECTORS_TO_PROBE : GSP_VECTORS_TO_CHECK);
     int64_t dots = gsp_max(GSP_PASS_DOTS, restart);
     pass->stride = gsp_divide_up(length, GSP_PASS_TILE) * GSP_PASS_TILE + STAGGER / bytes;
     s->slots = (int32_t)(2 + 2 * dots);
@@ -109,7 +111,7 @@ static gsp_status allocate_work(gsp_solver *s) {
     GSP_TRY(gsp_fill_bytes(context, pass->sums, 0, s->slots * (int64_t)sizeof *pass->sums));
     GSP_TRY(GSP_UPLOAD(&s->pool, &(uint32_t){0}, 1, &pass->finished_tiles));
     GSP_TRY(gsp_dense_create(context, GSP_DOUBLE, GSP_HOST, s->slots, 1, &s->sums));
-    GSP_TRY(gsp_host_allocate(context, (size_t)dots + GSP_ALARMS, sizeof *s->message, &s->message));
+    GSP_TRY(gsp_host_allocate(context, (size_t)dots + GSP_ALARMS + 1, sizeof *s->message, &s->message));
     return gsp_host_allocate(context, (size_t)((restart + 1) * (restart + 4)), sizeof *s->method_work, &s->method_work);
 }
 

@@ -1,7 +1,7 @@
 /* A solver's inside, and the primitives over which each Krylov method is written.
  *
- * A method runs one cycle: from d = 0 it improves d in A d = r until gsp_krylov_continues says no. solve.c forms the
- * true residual around it, and so restarts it, checks what it claims, and keeps x safe.
+ * A method runs one cycle: it adds the solution of A e = r to the correction d, until gsp_krylov_continues says no.
+ * solve.c has the true residual formed around it, and so restarts it, checks what it claims, and keeps x safe.
  *
  * The primitives return nothing. A failure is noted, and a rank carries on until the next global sum has told the
  * others; from then on, or at once without one, they do nothing. */
@@ -23,19 +23,21 @@ typedef struct gsp_method_table {
 
 extern const gsp_method_table gsp_bicgstab_table, gsp_cg_table, gsp_gmres_table;
 
-/* Every method has these vectors, and from GSP_METHOD_VECTOR its own, of which there is at least one. */
+/* Every method has these vectors, and from GSP_METHOD_VECTOR its own, which are scratch between cycles. */
 enum {
     GSP_CORRECTION,
+    GSP_SPARE, /* these two trade places: see gsp_krylov_advance */
     GSP_RESIDUAL,
     GSP_METHOD_VECTOR,
 };
 
-/* What a global sum carries after its values. */
+/* What a global sum carries after its values, followed by the number of rows. */
 enum {
     GSP_ALARM_FAILED,
     GSP_ALARM_SINGULAR,
     GSP_ALARM_NOT_FINITE,
     GSP_ALARM_CANCELLED,
+    GSP_ALARM_PROBES, /* no failure: the rank has no matrix to measure, so all must probe the operator */
     GSP_ALARMS,
 };
 
@@ -59,16 +61,33 @@ struct gsp_solver {
     double *message;     /* for the global sum */
     double *method_work; /* on the host: (restart + 1) * (restart + 4) values */
     gsp_dense held[2];   /* b and x: see gsp_hold_vector */
+    gsp_dense weights;   /* of the rows, in `order`; allocated by the first system that needs them */
 
     double analysis_seconds;
     bool busy;
 };
 
+/* A cycle's progress. Residuals are the method's estimates, for the scaled system and in the cycle's norm. */
+typedef struct gsp_cycle {
+    double start, goal;
+    double to_relative; /* turns a residual into what the monitor sees */
+    double least;       /* after any iteration */
+    int32_t high_iterations;
+    bool diverges;
+    void *best; /* the correction that had the least residual, if that was below the start */
+    double best_residual;
+} gsp_cycle;
+
 /* One solve. */
 struct gsp_krylov {
     gsp_solver *solver;
-    bool reordered;          /* whether the vectors are in solver->order just now */
-    double b_norm, residual; /* of the scaled system */
+    bool reordered; /* whether the vectors are in solver->order just now */
+    void *correction, *spare;
+    const void *weights; /* of the inner product; NULL for the plain one */
+    double gain;         /* a power of two that keeps A M^-1 within range, and is nearly always 1 */
+    double all_rows;     /* of all ranks */
+    double residual;
+    gsp_cycle cycle;
     int32_t iterations;
     gsp_status failure;
     bool raised[GSP_ALARMS], agreed[GSP_ALARMS]; /* on this rank; and known to all */
@@ -92,8 +111,8 @@ void gsp_krylov_agree(gsp_krylov *k);
 void gsp_krylov_multiply(gsp_krylov *k, const void *x, void *y);
 void gsp_krylov_precondition(gsp_krylov *k, const void *r, void *z, void *product);
 
-/* y = A x - b, in the caller's order. */
-void gsp_krylov_defect(gsp_krylov *k, gsp_dense x, gsp_dense b, void *y);
+/* Subtracts the wells' part of A x from y. */
+void gsp_krylov_subtract_wells(gsp_krylov *k, const void *x, void *y);
 
 /* Slots count from 1. */
 void gsp_krylov_pass(gsp_krylov *k, gsp_pass pass);
@@ -101,13 +120,30 @@ void gsp_krylov_pass(gsp_krylov *k, gsp_pass pass);
 /* All the slots, on the host. This is where an iteration waits. After a failure they are NaN. */
 const double *gsp_krylov_sums(gsp_krylov *k);
 
+/* The 2-norms of each dot's `a`, with its weights. They neither overflow nor underflow, unless the dot has a factor of
+ * its own. Waits. */
+void gsp_krylov_norms(gsp_krylov *k, int count, const gsp_dot *dots, long double *norms);
+
 /* Sets `count` slots from the host, for the last pass of a cycle. */
 void gsp_krylov_set_sums(gsp_krylov *k, int slot, const double *values, int count);
 
-void gsp_krylov_monitor(gsp_krylov *k);
+void gsp_krylov_monitor(gsp_krylov *k, double relative_residual);
 
 /* Counts an iteration that has left this residual, and says whether another is due. */
 bool gsp_krylov_continues(gsp_krylov *k, double residual);
+
+/* The update d += first + second, for the iteration that was just counted. Where that leaves the best correction
+ * behind, the new one goes to the spare vector, so keeping the best costs no copy. */
+gsp_update gsp_krylov_advance(gsp_krylov *k, gsp_term first, gsp_term second);
+
+/* The inner product in whose norm the residual is measured. */
+static inline gsp_dot gsp_inner(const gsp_krylov *k, const void *a, const void *b) {
+    return (gsp_dot){.a = a, .b = b, .weights = k->weights};
+}
+
+static inline gsp_dot gsp_plain_dot(const void *a, const void *b) {
+    return (gsp_dot){.a = a, .b = b};
+}
 
 static inline gsp_term gsp_times(double factor, const void *vector) {
     return (gsp_term){vector, factor, 0};

@@ -247,7 +247,7 @@ static void a_second_device_leaves_the_current_one_alone(void **state) {
     OK(gsp_device_count(device_name, &count));
     snprintf(name, sizeof name, "%s:%d", device_name, count);
     FAILS(gsp_context_create(name, &second), GSP_ERROR_NO_DEVICE, "no device");
-    if (count < 2 && !getenv("GSP_TEST_NO_SKIP")) skip();
+    if (count < 2 && !getenv("GSP_TEST_NO_SKIP")) SKIP("it needs two devices");
 
     sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 50, 50, 2, SHAPE_SCATTERED, true);
     gsp_dense on_first = to_device(random_vector(100), 100, GSP_DOUBLE);

@@ -353,7 +353,7 @@ static void a_failed_update_leaves_the_old_values(void **state) {
 
 /* Nobody knows how much of a failed copy arrived. */
 static void a_failed_copy_marks_the_matrix(void **state) {
-    if (!on_gpu()) return;
+    if (!on_gpu()) SKIP("no copy fails on the CPU");
     sample s = grid_system(GSP_DOUBLE, 2, 3, 2, 2, 0);
     gsp_matrix *matrix = upload(&s);
     gsp_dense values = values_view(&s, GSP_HOST), x = to_device(random_vector(s.rows), s.rows, s.type);

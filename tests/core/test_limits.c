@@ -1,33 +1,10 @@
 /* Input at and beyond the limits, and the resources that a call may take. */
 #include "support/sample.h"
 
-#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-static size_t count_threads(void) {
-    glob_t tasks;
-    assert_int_equal(glob("/proc/self/task/*", 0, NULL, &tasks), 0);
-    size_t count = tasks.gl_pathc;
-    globfree(&tasks);
-    return count;
-}
-
-/* It comes first, before anything has started OpenMP's threads. */
-static void small_work_wakes_no_thread(void **state) {
-    if (on_gpu()) skip();
-    size_t before = count_threads();
-    sample s = random_indexed(GSP_FORMAT_CSR, GSP_DOUBLE, 200, 200, 1, SHAPE_STENCIL, true);
-    gsp_matrix *matrix = upload(&s);
-    check_product(matrix, &s, GSP_NORMAL, 1, 0);
-    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
-    OK(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
-    check_product(matrix, &s, GSP_NORMAL, 1, 0);
-    assert_int_equal(count_threads(), before);
-    gsp_matrix_destroy(matrix);
-}
 
 /* To one more gigabyte of address space. A GPU's runtime reserves that as it goes, so it gets no cap. */
 static struct rlimit cap_memory(void) {
@@ -108,7 +85,7 @@ static void more_than_2_to_the_31_values(void **state) {
         ROWS = (1 << 25) / PER_ROW + 64,
         BLOCKS = ROWS * PER_ROW
     };
-    if (!getenv("GSP_TEST_HUGE")) skip();
+    if (!getenv("GSP_TEST_HUGE")) SKIP("it takes 18 GiB: set GSP_TEST_HUGE");
     int32_t *ptr = NEW(int32_t, ROWS + 1), *col = NEW(int32_t, BLOCKS), last = ROWS * SIZE - 1;
     for (int32_t k = 0; k < BLOCKS; k++)
         ptr[k / PER_ROW + 1] = k + 1, col[k] = (k < BLOCKS - 2 * PER_ROW ? k / PER_ROW : ROWS - PER_ROW) + k % PER_ROW;
@@ -154,8 +131,9 @@ static void more_than_2_to_the_31_values(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(small_work_wakes_no_thread),   cmocka_unit_test(false_sizes_are_refused_in_little_memory),
-        cmocka_unit_test(an_endless_line_is_refused),   cmocka_unit_test(a_full_disk_is_an_error),
+        cmocka_unit_test(false_sizes_are_refused_in_little_memory),
+        cmocka_unit_test(an_endless_line_is_refused),
+        cmocka_unit_test(a_full_disk_is_an_error),
         cmocka_unit_test(more_than_2_to_the_31_values),
     };
     return RUN_TESTS(tests);

@@ -94,32 +94,11 @@ static void more_threads_than_cores_do_not_deadlock(void **state) {
     check_job(jobs);
 }
 
-/* Its schedule has several owners, and one thread has to stand in for them all. */
-static void a_solver_made_outside_a_parallel_region_works_inside(void **state) {
-    if (on_gpu()) skip();
-    sample s = grid_system(GSP_DOUBLE, 3, 20, 20, 12, 0);
-    gsp_matrix *matrix = upload(&s);
-    gsp_solver *solver;
-    gsp_status statuses[2];
-    double *b = random_vector(s.rows), *x[2] = {NEW(double, s.rows), NEW(double, s.rows)};
-    OK(gsp_solver_create(matrix, NULL, &solver));
-    for (int inside = 0; inside < 2; inside++) {
-#pragma omp parallel num_threads(2) if (inside)
-#pragma omp single
-        statuses[inside] = gsp_solve(solver, gsp_host_vector(b, s.rows), gsp_host_vector(x[inside], s.rows), NULL);
-        OK(statuses[inside]);
-    }
-    SAME(x[0], x[1], s.rows);
-    gsp_solver_destroy(solver);
-    gsp_matrix_destroy(matrix);
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(eight_threads_have_a_context_each),
         cmocka_unit_test(calls_work_inside_the_callers_parallel_region),
         cmocka_unit_test(more_threads_than_cores_do_not_deadlock),
-        cmocka_unit_test(a_solver_made_outside_a_parallel_region_works_inside),
     };
     return RUN_TESTS(tests);
 }

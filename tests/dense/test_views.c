@@ -69,7 +69,7 @@ static void overlap_means_a_shared_element(void **state) {
         FAILS(gsp_dense_copy(context, a, b), shared ? GSP_ERROR_ARGUMENT : GSP_OK, "overlap");
         FAILS(gsp_dense_copy(context, b, a), shared ? GSP_ERROR_ARGUMENT : GSP_OK, "overlap");
     }
-    assert_in_range(overlapping, 100, 400);
+    IN_RANGE(overlapping, 100, 400);
 }
 
 static void mismatched_copies_are_refused(void **state) {

@@ -87,7 +87,7 @@ static void digits_give_back_the_same_bits(void **state) {
 static void the_programs_locale_does_not_matter(void **state) {
     if (!setlocale(LC_ALL, "tr_TR.UTF-8")) {
         assert_null(getenv("GSP_TEST_NO_SKIP"));
-        skip();
+        SKIP("the locale tr_TR.UTF-8 is missing");
     }
     const char *path = scratch_path("locale.mtx");
     FILE *file = fopen(path, "w");

@@ -96,23 +96,25 @@ static void sizes_past_the_limits_are_refused(void **state) {
     MAKES_NOTHING(gsp_matrix_upload_bsr(context, &bsr, &made), GSP_ERROR_LIMIT, "block_rows * block_size");
     MAKES_NOTHING(gsp_matrix_upload_dense(context, gsp_host_matrix(values, INT32_MAX, INT32_MAX, 0), &made),
                   GSP_ERROR_LIMIT, "too large");
-    if (on_gpu()) return;
+}
 
-    /* 2097153 blocks of 32 x 32 are just over 2^31 values: their size must not wrap round. */
+/* 2097153 blocks of 32 x 32 are just over 2^31 values. */
+static void the_size_of_the_values_does_not_wrap_round(void **state) {
+    if (on_gpu()) SKIP("its allocator gives host memory");
     enum {
         BLOCKS = 2097153
     };
     size_t largest = 0;
     OK(gsp_context_set_allocator(context,
                                  &(gsp_allocator){.allocate = refuse_and_note, .release = release, .user = &largest}));
-    bsr = (gsp_bsr){.block_rows = 1,
-                    .block_cols = 1,
-                    .blocks = BLOCKS,
-                    .block_size = 32,
-                    .block_order = GSP_ROW_MAJOR,
-                    .row_ptr = (int32_t[]){0, BLOCKS},
-                    .col_index = NEW(int32_t, BLOCKS),
-                    .values = values};
+    gsp_bsr bsr = {.block_rows = 1,
+                   .block_cols = 1,
+                   .blocks = BLOCKS,
+                   .block_size = 32,
+                   .block_order = GSP_ROW_MAJOR,
+                   .row_ptr = (int32_t[]){0, BLOCKS},
+                   .col_index = NEW(int32_t, BLOCKS),
+                   .values = values};
     MAKES_NOTHING(gsp_matrix_upload_bsr(context, &bsr, &made), GSP_ERROR_MEMORY, "no memory");
     assert_int_equal(largest, (size_t)BLOCKS * 1024 * sizeof(double));
 }
@@ -194,9 +196,13 @@ static void dense_matrices_may_have_gaps(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bad_patterns_name_their_place),     cmocka_unit_test(bad_descriptors_name_their_field),
-        cmocka_unit_test(sizes_past_the_limits_are_refused), cmocka_unit_test(download_returns_the_callers_order),
-        cmocka_unit_test(download_restates_indices),         cmocka_unit_test(wrapping_borrows_the_arrays),
+        cmocka_unit_test(bad_patterns_name_their_place),
+        cmocka_unit_test(bad_descriptors_name_their_field),
+        cmocka_unit_test(sizes_past_the_limits_are_refused),
+        cmocka_unit_test(the_size_of_the_values_does_not_wrap_round),
+        cmocka_unit_test(download_returns_the_callers_order),
+        cmocka_unit_test(download_restates_indices),
+        cmocka_unit_test(wrapping_borrows_the_arrays),
         cmocka_unit_test(dense_matrices_may_have_gaps),
     };
     return RUN_TESTS(tests);

@@ -41,12 +41,12 @@ static void memory_stays_within_its_bounds(void **state) {
         assert_int_equal(info_of(matrix).descriptor_bytes, descriptor);
         assert_int_equal(info_of(matrix).total_bytes, descriptor);
         OK(gsp_matrix_optimize(matrix, 0));
-        assert_in_range(info_of(matrix).total_bytes, descriptor, descriptor * 23 / 10);
+        IN_RANGE(info_of(matrix).total_bytes, descriptor, descriptor * 23 / 10);
         packed += info_of(matrix).path[GSP_NORMAL] == GSP_PATH_PACKED;
         check_product(matrix, &s, GSP_NORMAL, 1, 0);
         gsp_matrix_destroy(matrix);
     }
-    assert_in_range(packed, 40, 59);
+    IN_RANGE(packed, 40, 59);
 }
 
 static void the_transposed_map_is_built_once_and_reported(void **state) {
@@ -114,7 +114,7 @@ static void blocks_hidden_in_scalars_are_found(void **state) {
 }
 
 /* Moves each value by less than rounding to float undoes. */
-static sample beyond_float(const sample *s) {
+static sample finer_than_float(const sample *s) {
     sample finer = *s;
     finer.values = NEW(double, s->value_count);
     for (int64_t k = 0; k < s->value_count; k++)
@@ -129,13 +129,13 @@ static void float_values_are_rounded_once_and_summed_in_double(void **state) {
         int32_t block = seed < 24 ? 1 + (int32_t)seed % 8 : 1 + (int32_t)seed % 2;
         sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 70, seed < 24 ? 80 : 70000, block,
                                   (row_shape)(seed % SHAPE_COUNT), seed % 5 != 0),
-               finer = beyond_float(&s);
+               finer = finer_than_float(&s);
         gsp_matrix *matrix = upload(&finer);
         OK(gsp_matrix_optimize(matrix, both | GSP_OPTIMIZE_FLOAT_VALUES));
         assert_true(info_of(matrix).rounded[GSP_NORMAL] && info_of(matrix).rounded[GSP_TRANSPOSE]);
         check_product(matrix, &s, GSP_NORMAL, 1, 0);
         randomize_values(&s);
-        finer = beyond_float(&s);
+        finer = finer_than_float(&s);
         OK(gsp_matrix_update(matrix, values_view(&finer, GSP_HOST)));
         check_product(matrix, &s, GSP_NORMAL, 2, -1);
         check_product(matrix, &s, GSP_TRANSPOSE, 2, -1);
@@ -143,6 +143,30 @@ static void float_values_are_rounded_once_and_summed_in_double(void **state) {
         OK(gsp_matrix_optimize(matrix, both));
         assert_false(info_of(matrix).rounded[GSP_NORMAL]);
         check_product(matrix, &finer, GSP_NORMAL, 1, 0);
+        gsp_matrix_destroy(matrix);
+    }
+}
+
+static void values_beyond_float_stay_exact(void **state) {
+    static const double extremes[] = {1e50, -1e-50, 3.5e38, 1e-39, 1e300};
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        seed_random(seed);
+        gsp_format format = (gsp_format)(GSP_FORMAT_CSR + seed % 3);
+        sample s =
+            random_indexed(format, GSP_DOUBLE, 70, 80, format == GSP_FORMAT_BSR ? 3 : 1, SHAPE_SCATTERED, one_in(2));
+        gsp_matrix *matrix = upload(&s);
+        OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_NORMAL | GSP_OPTIMIZE_TRANSPOSE | GSP_OPTIMIZE_FORCE |
+                                           GSP_OPTIMIZE_FLOAT_VALUES));
+        for (int64_t n = 0; n <= COUNT(extremes); n++) { /* all values are such, or a few; and at last none */
+            randomize_values(&s);
+            for (int64_t k = 0; k < s.value_count && n < COUNT(extremes); k += seed % 2 ? 1 : 1 + random_below(40))
+                s.values[k] *= extremes[n];
+            for (int64_t k = 0; k < s.value_count; k++)
+                if (isnormal((float)s.values[k])) s.values[k] = (float)s.values[k];
+            OK(gsp_matrix_update_async(matrix, values_view(&s, GSP_DEVICE)));
+            check_product(matrix, &s, GSP_NORMAL, 1, 0);
+            check_product(matrix, &s, GSP_TRANSPOSE, -2, n % 2 ? 0 : 3);
+        }
         gsp_matrix_destroy(matrix);
     }
 }
@@ -197,6 +221,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(blocks_hidden_in_scalars_are_found),
         cmocka_unit_test(float_values_are_rounded_once_and_summed_in_double),
         cmocka_unit_test(float_values_keep_an_infinity_from_rows_that_do_not_meet_it),
+        cmocka_unit_test(values_beyond_float_stay_exact),
         cmocka_unit_test(a_solve_does_not_use_float_values),
     };
     return RUN_TESTS(tests);

@@ -64,8 +64,39 @@ static void the_pattern_is_exact_and_misfits_are_named(void **state) {
     gsp_matrix_destroy(a), gsp_matrix_destroy(b), gsp_matrix_destroy(c);
 }
 
+/* `links` columns of A are full, and each meets a part of its own of B's columns: so C is full. */
+static void expect_refusal(int32_t n, int32_t links) {
+    sample a = {.format = GSP_FORMAT_COO, .rows = n, .cols = links, .block = 1, .count = (int64_t)n * links},
+           b = {.format = GSP_FORMAT_COO, .rows = links, .cols = n, .block = 1, .count = n};
+    gsp_matrix *factors[2], *c;
+    for (sample *s = &a; s; s = s == &a ? &b : NULL) {
+        s->row = NEW(int32_t, s->count), s->col = NEW(int32_t, s->count), s->values = NEW(double, s->count);
+        s->value_count = s->count;
+        for (int32_t k = 0; k < s->count; k++) {
+            s->row[k] = s == &a ? k / links : (int32_t)((int64_t)k * links / n);
+            s->col[k] = s == &a ? k % links : k;
+        }
+        factors[s == &b] = upload(s);
+    }
+    FAILS(gsp_spgemm_create(factors[0], factors[1], NULL, &c), GSP_ERROR_LIMIT, "the product would have more than");
+    gsp_matrix_destroy(factors[0]), gsp_matrix_destroy(factors[1]);
+}
+
+/* Counting all its entries would outlast the test's time limit. */
+static void a_product_far_beyond_the_limit_is_refused_unseen(void **state) {
+    expect_refusal(on_gpu() ? 100000 : 3000000, 1);
+}
+
+/* The longest rows of B alone promise too few. */
+static void one_just_beyond_is_refused_when_counted(void **state) {
+    SKIP_ON_GPU_UNLESS_LONG();
+    expect_refusal(80000, 4);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(products_in_any_formats_are_repeated),
-                                       cmocka_unit_test(the_pattern_is_exact_and_misfits_are_named)};
+                                       cmocka_unit_test(the_pattern_is_exact_and_misfits_are_named),
+                                       cmocka_unit_test(a_product_far_beyond_the_limit_is_refused_unseen),
+                                       cmocka_unit_test(one_just_beyond_is_refused_when_counted)};
     return RUN_TESTS(tests);
 }

@@ -1,8 +1,6 @@
 /* ILU(0) and DILU, used alone, against a serial factorisation. */
 #include "support/systems.h"
 
-#include <omp.h>
-
 static const gsp_preconditioner_options ilu0 = {.kind = GSP_PRECONDITIONER_ILU0};
 
 static double *apply(gsp_preconditioner *p, const sample *s, const double *r) {
@@ -50,25 +48,32 @@ static void every_block_size(void **state) {
         }
 }
 
-/* Planned for several threads, whatever this machine has, and then run by fewer. */
+/* Planned for several threads, whatever this machine has, and then run by fewer. A CPU's plans differ in size. */
 static void any_number_of_threads(void **state) {
-    if (on_gpu()) return;
-    int usual = omp_get_max_threads();
-    sample s = grid_system(GSP_DOUBLE, 4, 14, 13, 14, SYSTEM_TRIANGLES | SYSTEM_ONE_WAY);
-    for (int threads = 1; threads <= 9; threads += threads) {
-        gsp_matrix *matrix = upload(&s);
+    static const int counts[] = {1, 2, 5, 10};
+    sample s = grid_system(GSP_DOUBLE, 4, on_gpu() ? 6 : 20, 13, 14, SYSTEM_TRIANGLES | SYSTEM_ONE_WAY);
+    gsp_matrix *matrix = upload(&s);
+    const double *r = random_vector(s.rows), *expected = reference_incomplete(&s, false, r);
+    int64_t last_bytes = 0, plans = 0;
+    for (int64_t n = 0; n < COUNT(counts); n++) {
         gsp_preconditioner *p;
-        omp_set_num_threads(threads + threads / 4);
+        gsp_preconditioner_info info;
+        OK(gsp_context_set_threads(context, counts[n]));
         OK(gsp_preconditioner_create(matrix, &ilu0, &p));
-        check_applies(p, &s, ilu0);
-        omp_set_max_active_levels(0);
-        OK(gsp_preconditioner_refresh(p));
-        check_applies(p, &s, ilu0);
-        omp_set_max_active_levels(1);
+        OK(gsp_preconditioner_get_info(p, &info));
+        plans += info.bytes != last_bytes;
+        last_bytes = info.bytes;
+        const double *z = apply(p, &s, r);
+        CLOSE(z, expected, s.rows, 200 * EPSILON(s.type) * largest_magnitude(expected, s.rows));
+        for (int fewer = counts[n] / 2; fewer > 0; fewer /= 2) {
+            OK(gsp_context_set_threads(context, fewer));
+            OK(gsp_preconditioner_refresh(p));
+            SAME(apply(p, &s, r), z, s.rows);
+        }
         gsp_preconditioner_destroy(p);
-        gsp_matrix_destroy(matrix);
     }
-    omp_set_num_threads(usual);
+    IN_RANGE(plans, on_gpu() ? 1 : 3, on_gpu() ? 1 : COUNT(counts));
+    gsp_matrix_destroy(matrix);
 }
 
 /* The first and the last row and column are full. */
@@ -100,10 +105,9 @@ static void a_first_row_that_meets_many(void **state) {
 /* With more columns than a CPU's table of a row has slots, some rows find two entries in one. */
 static void scattered_rows_with_many_triangles(void **state) {
     enum {
-        N = 2600,
         LINKS = 50
     };
-    if (on_gpu()) return;
+    const int64_t N = on_gpu() ? 200 : 2600;
     double *table = NEW(double, N *N);
     for (int64_t i = 0; i < N; i++) {
         for (int n = 0; n < LINKS; n++)
@@ -118,11 +122,8 @@ static void scattered_rows_with_many_triangles(void **state) {
 
 /* Checks the products and a solve in a context of that many threads, and returns M^-1 r. */
 static double *run_on_threads(int threads, const sample *s, const double *r) {
-    int usual = omp_get_max_threads();
     gsp_preconditioner *p;
-    omp_set_num_threads(threads);
-    gsp_context_destroy(context);
-    OK(gsp_context_create(device_name, &context));
+    OK(gsp_context_set_threads(context, threads));
     gsp_matrix *matrix = upload(s);
     check_product(matrix, s, GSP_NORMAL, 1, 0);
     OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
@@ -133,7 +134,6 @@ static double *run_on_threads(int threads, const sample *s, const double *r) {
     double *z = apply(p, s, r);
     gsp_preconditioner_destroy(p);
     gsp_matrix_destroy(matrix);
-    omp_set_num_threads(usual);
     return z;
 }
 
@@ -141,7 +141,8 @@ static double *run_on_threads(int threads, const sample *s, const double *r) {
  * too long, so one thread's sweeps are compared with those of four, whose parts are smaller. */
 static void systems_beyond_the_cache(void **state) {
     static const int32_t blocks[] = {1, 2, 3, 8}, sides[] = {70, 72, 40, 21};
-    for (int64_t n = 0; n < COUNT(blocks) && !on_gpu(); n++) {
+    SKIP_ON_GPU_UNLESS_LONG();
+    for (int64_t n = 0; n < COUNT(blocks); n++) {
         gsp_type type = n == 1 ? GSP_FLOAT : GSP_DOUBLE;
         sample s = grid_system(type, blocks[n], sides[n], sides[n], sides[n], SYSTEM_TRIANGLES);
         const double *r = random_vector(s.rows), *expected = run_on_threads(4, &s, r);
@@ -258,6 +259,21 @@ static void no_nan_stalls_or_spoils_a_sweep(void **state) {
     gsp_matrix_destroy(matrix);
 }
 
+static void float_factors_take_vectors_of_any_size_and_refuse_huge_values(void **state) {
+    sample s = grid_system(GSP_DOUBLE, 2, 4, 3, 2, SYSTEM_ONE_WAY);
+    gsp_matrix *matrix = upload(&s);
+    gsp_preconditioner *p;
+    OK(gsp_preconditioner_create(matrix, &(gsp_preconditioner_options){.float_factors = true}, &p));
+    const double *r = random_vector(s.rows), *z = apply(p, &s, r);
+    for (int exponent = -600; exponent <= 600; exponent += 1200)
+        SAME(apply(p, &s, scaled(r, ldexp(1, exponent), s.rows)), scaled(z, ldexp(1, exponent), s.rows), s.rows);
+    s.values[4] = 1e50;
+    OK(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
+    FAILS(gsp_preconditioner_refresh(p), GSP_ERROR_SINGULAR, "leave out float_factors");
+    gsp_preconditioner_destroy(p);
+    gsp_matrix_destroy(matrix);
+}
+
 static void the_default_is_dilu_where_little_else_changes(void **state) {
     enum {
         N = 500,
@@ -287,6 +303,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_block_size),
         cmocka_unit_test(any_number_of_threads),
         cmocka_unit_test(an_arrow),
+        cmocka_unit_test(float_factors_take_vectors_of_any_size_and_refuse_huge_values),
         cmocka_unit_test(a_first_row_that_meets_many),
         cmocka_unit_test(scattered_rows_with_many_triangles),
         cmocka_unit_test(systems_beyond_the_cache),

@@ -6,8 +6,8 @@ static const gsp_solver_options ilu0 = {.preconditioner = {.kind = GSP_PRECONDIT
 static void check_like_petsc(gsp_solver *solver, gsp_matrix *matrix, const sample *s, const double *b, int iterations) {
     gsp_solver_info info;
     gsp_solve_result result = solve_and_check(solver, s, b, NEW(double, s->rows));
-    assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored);
-    assert_in_range(result.iterations, iterations - iterations / 5, iterations + iterations / 5);
+    assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored && !result.weighted);
+    IN_RANGE(result.iterations, iterations - iterations / 5, iterations + iterations / 5);
     OK(gsp_solver_get_info(solver, &info));
     assert_true(info.bytes + info_of(matrix).total_bytes <= 4 * info_of(matrix).descriptor_bytes);
 }
@@ -42,10 +42,9 @@ static void oil_and_water(void **state) {
     check_reservoir("reservoir/spe9_ow.mtx.gz", "reservoir/spe9_ow_b.mtx.gz", 25);
 }
 
-/* Minutes on a simulated GPU, so there it runs only when it is asked for. */
 static void drogon(void **state) {
-    if (!on_gpu() || getenv("GSP_TEST_LONG"))
-        check_reservoir("reservoir/drogon.mtx.gz", "reservoir/drogon_b.mtx.gz", 88);
+    SKIP_ON_GPU_UNLESS_LONG();
+    check_reservoir("reservoir/drogon.mtx.gz", "reservoir/drogon_b.mtx.gz", 88);
 }
 
 /* Block ILU(0) is exact on it, and its condition number is 1e10. */
@@ -67,38 +66,40 @@ static void a_known_solution(void **state) {
     gsp_matrix_destroy(matrix);
 }
 
-static void the_collection(void **state) {
-    static const struct {
-        const char *name;
-        gsp_method method;
-        gsp_preconditioner_kind kind;
-    } systems[] = {
-        {"collection/steam2.mtx.gz", GSP_GMRES, GSP_PRECONDITIONER_ILU0},
-        {"collection/orsirr_1.mtx", GSP_BICGSTAB, GSP_PRECONDITIONER_DILU},
-        {"collection/sherman5.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
-        {"collection/sherman3.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
-        {"collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITIONER_FSAI},
-        {"collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITIONER_ILU0},
-        {"collection/wang4.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_SPAI},
-        {"collection/epb1.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
-        {"collection/raefsky1.mtx.gz", GSP_GMRES, GSP_PRECONDITIONER_ILU0},
+static void check_solves(const char *name, gsp_method method, gsp_preconditioner_kind kind) {
+    sample s = read_sample(data_path(name));
+    gsp_matrix *matrix = upload(&s);
+    gsp_solver_options o = {.method = method, .preconditioner = {.kind = kind}};
+    gsp_outcome outcome = solve_once(matrix, &s, o, times(&s, random_vector(s.rows))).outcome;
+    if (outcome != GSP_OUTCOME_CONVERGED) fail_msg("%s: %s", name, gsp_last_error());
+    gsp_matrix_destroy(matrix);
+}
 
-        {"collection/memplus.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0},
-    };
-    for (int64_t i = 0; i < (on_gpu() && !getenv("GSP_TEST_LONG") ? 3 : COUNT(systems)); i++) {
-        sample s = read_sample(data_path(systems[i].name));
-        gsp_matrix *matrix = upload(&s);
-        gsp_solver_options o = {.method = systems[i].method, .preconditioner = {.kind = systems[i].kind}};
-        gsp_outcome outcome = solve_once(matrix, &s, o, times(&s, random_vector(s.rows))).outcome;
-        if (outcome != GSP_OUTCOME_CONVERGED) fail_msg("%s: %s", systems[i].name, gsp_last_error());
-        gsp_matrix_destroy(matrix);
-    }
+static void the_small_ones_of_the_collection(void **state) {
+    check_solves("collection/steam2.mtx.gz", GSP_GMRES, GSP_PRECONDITIONER_ILU0);
+    check_solves("collection/orsirr_1.mtx", GSP_BICGSTAB, GSP_PRECONDITIONER_DILU);
+    check_solves("collection/sherman5.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0);
+}
+
+static void the_large_ones_of_the_collection(void **state) {
+    SKIP_ON_GPU_UNLESS_LONG();
+    check_solves("collection/sherman3.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0);
+    check_solves("collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITIONER_FSAI);
+    check_solves("collection/bcsstk16.mtx.gz", GSP_CG, GSP_PRECONDITIONER_ILU0);
+    check_solves("collection/wang4.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_SPAI);
+    check_solves("collection/epb1.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0);
+    check_solves("collection/raefsky1.mtx.gz", GSP_GMRES, GSP_PRECONDITIONER_ILU0);
+    check_solves("collection/memplus.mtx.gz", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0);
 }
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(two_newton_steps), cmocka_unit_test(oil_and_water),  cmocka_unit_test(drogon),
-        cmocka_unit_test(a_known_solution), cmocka_unit_test(the_collection),
+        cmocka_unit_test(two_newton_steps),
+        cmocka_unit_test(oil_and_water),
+        cmocka_unit_test(drogon),
+        cmocka_unit_test(a_known_solution),
+        cmocka_unit_test(the_small_ones_of_the_collection),
+        cmocka_unit_test(the_large_ones_of_the_collection),
     };
     return RUN_TESTS(tests);
 }

@@ -32,11 +32,11 @@ static double *plus(const double *a, double factor, const double *b, int64_t n) 
     return reference_product(n, 1, 1, factor, b, &(double){1}, 1, a);
 }
 
-/* The textbook's loop. */
+/* The textbook's loop. Returns its best iterate. */
 static double *reference_bicgstab(const sample *s, const double *b, int iterations) {
     int64_t n = s->rows;
     const double *r = b, *p = b;
-    double *x = NEW(double, n);
+    double *x = NEW(double, n), *best = x;
     for (; iterations > 0; iterations--) {
         const double *y = reference_incomplete(s, false, p), *v = times(s, y);
         double rho = dot(b, r, n), alpha = rho / dot(b, v, n);
@@ -45,8 +45,9 @@ static double *reference_bicgstab(const sample *s, const double *b, int iteratio
         x = plus(plus(x, alpha, y, n), omega, z, n);
         r = plus(half, -omega, t, n);
         p = plus(r, dot(b, r, n) / rho * alpha / omega, plus(p, -omega, v, n), n);
+        if (relative_residual(s, b, x) < relative_residual(s, b, best)) best = x;
     }
-    return x;
+    return best;
 }
 
 /* Convergence alone would not show a wrong product inside a cycle, since the restarts mend it. */
@@ -58,7 +59,7 @@ static void check_first_iterates(const sample *s, bool keep) {
     OK(gsp_solver_create(matrix, &o, &solver));
     double *b = random_vector(s->rows), *x = NEW(double, s->rows), *expected = reference_bicgstab(s, b, 2);
     gsp_solve_result result = solve_and_check(solver, s, b, x);
-    assert_true(result.outcome == GSP_OUTCOME_ITERATION_LIMIT && result.iterations == 2);
+    assert_true(result.outcome == GSP_OUTCOME_ITERATION_LIMIT && result.iterations == 2 && result.residual < 1);
     CLOSE(x, expected, s->rows, (s->type == GSP_FLOAT ? 1e-4 : 1e-10) * largest_magnitude(expected, s->rows));
     gsp_solver_destroy(solver);
     gsp_matrix_destroy(matrix);
@@ -156,7 +157,7 @@ static void an_old_or_another_matrix_preconditions(void **state) {
             if (step == 2) OK(gsp_solver_discard_factors(solver));
             gsp_solve_result result = solve_and_check(solver, &s, random_vector(s.rows), NEW(double, s.rows));
             assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.refactored == (step != 1 || mode == 3));
-            assert_in_range(result.iterations, 2, mode == 2 ? 200 : 25);
+            IN_RANGE(result.iterations, 2, mode == 2 ? 200 : 25);
             vary_system(&s);
             OK(gsp_matrix_update(matrix, values_view(&s, GSP_HOST)));
         }

@@ -26,6 +26,7 @@ void randomize_values(sample *s) {
         if (one_in(16) || (elements > 1 && (k % elements == zero_element || !one_in(keep_one_in)))) s->values[k] = 0;
         if (s->format == GSP_FORMAT_DIA && !dia_slot_is_used(s, k / s->stride, k % s->stride)) s->values[k] = NAN;
     }
+    spoil_padding(s);
 }
 
 static int compare_indices(const void *a, const void *b) {
@@ -142,6 +143,7 @@ sample random_sample(gsp_format format, gsp_type type) {
     sample s = random_indexed(format, type, rows, cols, block, (row_shape)random_below(SHAPE_COUNT), one_in(2));
     if (rows > 0 && one_in(3)) s.rows -= random_below(block);
     if (cols > 0 && one_in(3)) s.cols -= random_below(block);
+    spoil_padding(&s);
     return s;
 }
 

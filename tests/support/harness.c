@@ -2,6 +2,8 @@
 
 #include "support/random.h"
 
+#include <errno.h>
+#include <fenv.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -18,6 +20,11 @@ typedef struct leftover {
 static leftover *leftovers;
 static char folder[] = "/tmp/gpusparse-test-XXXXXX";
 static uint64_t random_state, current_seed;
+static int unchecked_calls, tests_begun, tests_skipped;
+
+enum {
+    TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW
+};
 
 bool on_gpu(void) {
     return strncmp(device_name, "cpu", 3) != 0;
@@ -39,6 +46,9 @@ void *scratch(int64_t count, size_t element_bytes) {
 static int begin_test(void **state) {
     (void)state;
     seed_random(0);
+    tests_begun++;
+    unchecked_calls = 0;
+    fedisableexcept(TRAPS);
     return gsp_context_create(device_name, &context) != GSP_OK;
 }
 
@@ -81,7 +91,16 @@ int run_tests_on_device(int argc, char **argv, const struct CMUnitTest *tests, s
     int failures = _cmocka_run_group_tests(argv[0], wrapped, count, NULL, NULL);
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     free(wrapped);
-    return failures != 0;
+    return failures ? 1 : tests_skipped == tests_begun ? 77 : 0;
+}
+
+void note_skip(const char *test, const char *reason) {
+    const char *list = getenv("GSP_TEST_SKIPS");
+    FILE *file = list ? fopen(list, "a") : NULL;
+    tests_skipped++;
+    fprintf(file ? file : stdout, "Skipped case: %s %s: %s: %s\n", device_name, program_invocation_short_name, test,
+            reason);
+    if (file) fclose(file);
 }
 
 static _Noreturn void fail_at(const char *file, int line) {
@@ -90,7 +109,20 @@ static _Noreturn void fail_at(const char *file, int line) {
     abort();
 }
 
+void trap_until_checked(void) {
+    if (on_gpu() || unchecked_calls++ > 0) return;
+    feclearexcept(TRAPS);
+    feenableexcept(TRAPS);
+}
+
+void check_range(int64_t value, int64_t least, int64_t most, const char *file, int line) {
+    if (value >= least && value <= most) return;
+    print_error("%" PRId64 " is not from %" PRId64 " to %" PRId64 "\n", value, least, most);
+    fail_at(file, line);
+}
+
 void check_status(gsp_status status, gsp_status expected, const char *text, const char *file, int line) {
+    if (unchecked_calls > 0 && --unchecked_calls == 0) fedisableexcept(TRAPS);
     if (status == expected && (status == GSP_OK || strstr(gsp_last_error(), text))) return;
     print_error("expected %s \"%s\", got %s \"%s\"\n", gsp_status_name(expected), text, gsp_status_name(status),
                 status == GSP_OK ? "" : gsp_last_error());
@@ -126,7 +158,11 @@ const char *scratch_path(const char *name) {
 
 const char *data_path(const char *name) {
     const char *data = getenv("GSP_TEST_DATA");
-    if (!data || access(data, R_OK) != 0) skip();
+    if (!data || access(data, R_OK) != 0) {
+        if (getenv("GSP_TEST_NO_SKIP")) fail_msg("GSP_TEST_DATA names no folder");
+        note_skip(name, "GSP_TEST_DATA names no folder");
+        skip();
+    }
     return join_path(data ? data : "", name);
 }
 

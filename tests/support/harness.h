@@ -19,15 +19,30 @@ extern gsp_context *context;
 extern const char *device_name;
 bool on_gpu(void);
 
-/* Returns the exit status: 77, which CTest shows as a skip, if the device is missing, unless GSP_TEST_NO_SKIP is set.
- * A second argument selects tests by a pattern of their names. */
+/* Returns the exit status: 77, which CTest shows as a skip, if every test skips, or if the device is missing and
+ * GSP_TEST_NO_SKIP is not set. A second argument selects tests by a pattern of their names. */
 int run_tests_on_device(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
 #define RUN_TESTS(tests) run_tests_on_device(argc, argv, tests, COUNT(tests))
 
+/* Ends a test that cannot run here. CTest lists the reasons after its summary, from the file GSP_TEST_SKIPS. */
+#define SKIP(reason) (note_skip(__func__, reason), _skip(__FILE__, __LINE__))
+void note_skip(const char *test, const char *reason);
+
+/* For work that takes minutes on a simulated GPU. */
+#define SKIP_ON_GPU_UNLESS_LONG()                                                                                      \
+    if (on_gpu() && !getenv("GSP_TEST_LONG")) SKIP("it is long: set GSP_TEST_LONG")
+
+/* The library is called with floating-point traps on, as OpenFOAM and debug builds of Fortran call it. A simulated GPU
+ * computes on the calling thread, so that is only on the CPU. check_status turns them off again. */
+void trap_until_checked(void);
 void check_status(gsp_status status, gsp_status expected, const char *text, const char *file, int line);
-#define OK(call) check_status(call, GSP_OK, "", __FILE__, __LINE__)
+#define OK(call) FAILS(call, GSP_OK, "")
 /* The call fails with this status, and with `text` in its message. */
-#define FAILS(call, status, text) check_status(call, status, text, __FILE__, __LINE__)
+#define FAILS(call, status, text) (trap_until_checked(), check_status(call, status, text, __FILE__, __LINE__))
+
+/* From `least` to `most`. cmocka's own macro for this differs between its versions. */
+#define IN_RANGE(value, least, most) check_range(value, least, most, __FILE__, __LINE__)
+void check_range(int64_t value, int64_t least, int64_t most, const char *file, int line);
 
 /* Exact equality, in which NaN equals NaN. */
 void check_equal(const double *actual, const double *expected, int64_t count, const char *file, int line);
@@ -50,7 +65,8 @@ void release_leftovers(void);
 /* A file in a folder that is removed when the program ends. */
 const char *scratch_path(const char *name);
 
-/* The path of a file of the optional data folder, GSP_TEST_DATA. Skips the test if there is none. */
+/* The path of a file of the optional data folder, GSP_TEST_DATA. Skips the test if there is none, or with
+ * GSP_TEST_NO_SKIP fails it. */
 const char *data_path(const char *name);
 
 /* The seed is named in the message of any failure that follows. */

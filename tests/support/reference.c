@@ -19,6 +19,13 @@ static entry locate(const sample *s, int64_t k, int64_t *block_row) {
     return s->order == GSP_ROW_MAJOR ? (entry){top + slow, left + fast, 0} : (entry){top + fast, left + slow, 0};
 }
 
+void spoil_padding(sample *s) {
+    for (int64_t k = 0, block_row = 0; k < s->value_count && s->format == GSP_FORMAT_BSR; k++) {
+        entry e = locate(s, k, &block_row);
+        if (e.row >= s->rows || e.col >= s->cols) s->values[k] = k % 3 ? NAN : INFINITY;
+    }
+}
+
 entry *list_entries(const sample *s, gsp_op op, int64_t *count) {
     entry *entries = NEW(entry, s->value_count);
     *count = 0;

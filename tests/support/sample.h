@@ -32,8 +32,11 @@ sample random_indexed(gsp_format format, gsp_type type, int64_t rows, int64_t co
 /* A small matrix in which everything but the format and type is left to chance. */
 sample random_sample(gsp_format format, gsp_type type);
 
-/* New values: some zero, some whole block elements zero, and NaN in DIA's unused slots. */
+/* New values: some zero, some whole block elements zero, and NaN in DIA's unused slots and BSR's padding. */
 void randomize_values(sample *s);
+
+/* Puts NaN and infinities beyond the edge of ragged blocks. */
+void spoil_padding(sample *s);
 
 /* CSR with the nonzero elements of a small table, given by row. */
 sample sample_from_table(gsp_type type, int64_t rows, int64_t cols, const double *table);

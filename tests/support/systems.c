@@ -73,6 +73,7 @@ sample grid_system(gsp_type type, int32_t block, int nx, int ny, int nz, unsigne
     uint64_t salt = (uint64_t)random_below(1 << 30);
     for (int64_t row = 0; row < cells * block; row++)
         fill_row(&s, row / block, (int)(row % block), salt, traits);
+    spoil_padding(&s);
     return s;
 }
 
@@ -82,20 +83,36 @@ void vary_system(sample *s) {
         s->values[k] = (float)(s->values[k] * (s->values[k] < 0 ? 2 * weaker : 2));
 }
 
-static long double *long_product(const sample *s, const double *x) {
+/* A x - b, or A x. Where the terms cancel, long double alone is not enough, so each has its rounding error added. */
+static long double *long_product(const sample *s, const double *x, const double *b) {
     int64_t count;
     const entry *entries = list_entries(s, GSP_NORMAL, &count);
-    long double *y = NEW(long double, s->rows);
-    for (int64_t k = 0; k < count; k++)
-        y[entries[k].row] += (long double)entries[k].value * x[entries[k].col];
+    long double *y = NEW(long double, s->rows), *errors = NEW(long double, s->rows);
+    for (int64_t i = 0; i < s->rows && b; i++)
+        y[i] = -b[i];
+    for (const entry *e = entries; e < entries + count; e++) {
+        double term = e->value * x[e->col];
+        long double sum = y[e->row] + term, part = sum - y[e->row];
+        errors[e->row] += (y[e->row] - (sum - part)) + (term - part) + fma(e->value, x[e->col], -term);
+        y[e->row] = sum;
+    }
+    for (int64_t i = 0; i < s->rows; i++)
+        y[i] += errors[i];
     return y;
 }
 
 double *times(const sample *s, const double *x) {
-    const long double *product = long_product(s, x);
+    const long double *product = long_product(s, x, NULL);
     double *y = NEW(double, s->rows);
     for (int64_t i = 0; i < s->rows; i++)
         y[i] = (double)product[i];
+    return y;
+}
+
+double *scaled(const double *x, double factor, int64_t count) {
+    double *y = NEW(double, count);
+    for (int64_t i = 0; i < count; i++)
+        y[i] = factor * x[i];
     return y;
 }
 
@@ -107,10 +124,10 @@ double largest_magnitude(const double *x, int64_t count) {
 }
 
 double relative_residual(const sample *s, const double *b, const double *x) {
-    const long double *product = long_product(s, x);
+    const long double *defect = long_product(s, x, b);
     long double residual = 0, norm = 0;
     for (int64_t i = 0; i < s->rows; i++) {
-        residual += (b[i] - product[i]) * (b[i] - product[i]);
+        residual += defect[i] * defect[i];
         norm += (long double)b[i] * b[i];
     }
     return residual == 0 ? 0 : (double)sqrtl(residual / norm);
@@ -209,16 +226,18 @@ gsp_solve_result solve_and_check(gsp_solver *solver, const sample *s, const doub
     gsp_solver_info info;
     gsp_dense device_b = to_device(b, s->rows, s->type), device_x = to_device(x, s->rows, s->type);
     OK(gsp_solver_get_info(solver, &info));
+    trap_until_checked();
     gsp_status status = gsp_solve(solver, device_b, device_x, &result);
-    if (result.outcome <= GSP_OUTCOME_CONVERGED)
-        OK(status);
-    else
-        FAILS(status, GSP_ERROR_NOT_CONVERGED, "");
+    check_status(status, result.outcome <= GSP_OUTCOME_CONVERGED ? GSP_OK : GSP_ERROR_NOT_CONVERGED, "", __FILE__,
+                 __LINE__);
     memcpy(x, from_view(device_x), sizeof *x * (size_t)s->rows);
-    assert_in_range(result.iterations, 0, info.max_iterations);
-    if (result.outcome == GSP_OUTCOME_CONVERGED) assert_true(result.residual <= info.tolerance);
+    IN_RANGE(result.iterations, 0, info.max_iterations);
     double residual = relative_residual(s, from_view(device_b), x);
-    if (isfinite(result.residual)) CLOSE(&result.residual, &residual, 1, residual / 20 + 100 * EPSILON(s->type));
+    if (result.outcome == GSP_OUTCOME_CONVERGED)
+        assert_true(result.residual <= info.tolerance && residual <= info.tolerance);
+    if (!isfinite(result.residual)) return result;
+    CLOSE(&result.residual, &residual, 1, residual / 20 + 100 * EPSILON(s->type));
+    assert_true(result.residual <= fmax(result.initial_residual, info.tolerance));
     return result;
 }
 

@@ -22,6 +22,7 @@ sample grid_system(gsp_type type, int32_t block, int nx, int ny, int nz, unsigne
 void vary_system(sample *s);
 
 double *times(const sample *s, const double *x);
+double *scaled(const double *x, double factor, int64_t count);
 double largest_magnitude(const double *x, int64_t count);
 
 /* |b - A x| / |b|, in extended precision. */

@@ -10,6 +10,7 @@
 typedef struct {
     gsp_method method;
     int32_t restart;
+    PetscBool plain_residual;
     bool keeps_factors; /* from the first request for reuse on; it costs the solver a packed copy of the matrix */
     gsp_solver *solver;
     gsp_petsc_revision factored;
@@ -99,6 +100,7 @@ static PetscErrorCode create_solver(KSP ksp, const gsp_petsc_pc *pc) {
                                   .apply_operator = ranks > 1 ? multiply : NULL,
                                   .sum = ranks > 1 ? sum : NULL,
                                   .monitor = monitor,
+                                  .plain_residual = s->plain_residual,
                                   .user = ksp};
     options.preconditioner.keep = s->keeps_factors;
     PetscCall(reset(ksp));
@@ -132,6 +134,8 @@ static KSPConvergedReason reason_for(const gsp_solve_result *result, bool is_abs
         return is_absolute ? KSP_CONVERGED_ATOL : KSP_CONVERGED_RTOL;
     case GSP_OUTCOME_ITERATION_LIMIT:
         return KSP_DIVERGED_ITS;
+    case GSP_OUTCOME_DIVERGED:
+        return KSP_DIVERGED_DTOL;
     case GSP_OUTCOME_NOT_FINITE:
         return KSP_DIVERGED_NANORINF;
     case GSP_OUTCOME_SINGULAR_BLOCK:
@@ -191,16 +195,21 @@ static PetscErrorCode choose_method(KSP ksp, gsp_method method, int32_t restart)
 }
 
 static PetscErrorCode set_from_options(KSP ksp, gsp_petsc_option_items PetscOptionsObject) {
-    const state *s = ksp->data;
+    state *s = ksp->data;
     const char *methods[] = {gsp_method_name(GSP_BICGSTAB), gsp_method_name(GSP_CG), gsp_method_name(GSP_GMRES)};
     PetscInt method = s->method, restart = s->restart;
+    PetscBool was_plain = s->plain_residual;
     PetscFunctionBegin;
     PetscOptionsHeadBegin(PetscOptionsObject, "gpusparse options");
     PetscCall(PetscOptionsEList("-ksp_gpusparse_method", "The Krylov method", NULL, methods,
                                 PETSC_STATIC_ARRAY_LENGTH(methods), gsp_method_name(s->method), &method, NULL));
     PetscCall(PetscOptionsInt("-ksp_gpusparse_restart", "GMRES's iterations between restarts; 0 means 30", NULL,
                               restart, &restart, NULL));
+    PetscCall(PetscOptionsBool("-ksp_gpusparse_plain_residual",
+                               "Stop on the residual's norm alone, even where some rows hide the others", NULL,
+                               was_plain, &s->plain_residual, NULL));
     PetscOptionsHeadEnd();
+    if (s->plain_residual != was_plain) PetscCall(reset(ksp));
     PetscCall(choose_method(ksp, (gsp_method)method, (int32_t)restart));
     PetscFunctionReturn(0);
 }

@@ -150,6 +150,11 @@ static void multiply_sparse(gsp_context *context, gsp_item item, gsp_type type, 
                     item == GSP_ITEM_multiply_product_row ? k->multiply_sparse[type] : k->find_product_rows, product);
 }
 
+static void measure_rows(gsp_context *context, gsp_type type, const measure_row_args *args) {
+    gsp_parallel(context, 3 * stored_work(&args->matrix.sorted, args->matrix.slots.blocks.size),
+                 gsp_cpu_level_of(context)->solve[type].measure_rows, args);
+}
+
 static gsp_status multiply_tiles(gsp_context *context, const gsp_tile_product *product) {
     int64_t entries = (int64_t)product->dia.rows * product->dia.count;
     gsp_parallel(context, entries * gsp_min(product->a.cols / 4 + 1, 256),
@@ -195,6 +200,7 @@ const gsp_backend *gsp_cpu_backend(void) {
         .gemm = gsp_cpu_gemm,
         .multiply_tiles = multiply_tiles,
         .run_batch = run_batch,
+        .measure_rows = measure_rows,
         .run_pass = gsp_cpu_run_pass,
         .factor = gsp_cpu_factor,
         .sweep = gsp_cpu_sweep,

@@ -167,6 +167,28 @@ static void works_from_options_alone(void **state) {
     destroy_problem(&p);
 }
 
+/* The first rows are all on one rank, and make up b. */
+static void sees_past_rows_of_a_large_scale(void **state) {
+    problem p = make_usual_problem(KSPGPUSPARSE);
+    Vec scales;
+    OK(VecDuplicate(p.b, &scales));
+    OK(VecSet(scales, 1));
+    for (PetscInt row = 0; row < 2 * WIDTH && rank == 0; row++)
+        VecSetValue(scales, row, 1e20, INSERT_VALUES);
+    OK(VecAssemblyBegin(scales) || VecAssemblyEnd(scales));
+    OK(MatDiagonalScale(p.grid, scales, NULL));
+    OK(VecSetRandom(p.expected, NULL));
+    OK(MatMult(p.grid, p.expected, p.b));
+    EXPECT(solve(p.ours, p.b, p.x) == KSP_CONVERGED_RTOL && is_close(p.x, p.expected, 10 * tolerance));
+    PetscInt weighted_iterations = iterations_of(p.ours);
+    OK(PetscOptionsSetValue(NULL, "-ksp_gpusparse_plain_residual", NULL));
+    OK(KSPSetFromOptions(p.ours));
+    EXPECT(solve(p.ours, p.b, p.x) == KSP_CONVERGED_RTOL && iterations_of(p.ours) < weighted_iterations);
+    OK(PetscOptionsClear(NULL));
+    OK(VecDestroy(&scales));
+    destroy_problem(&p);
+}
+
 static void honours_the_ksps_settings(void **state) {
     problem p = make_usual_problem(KSPGPUSPARSE);
     const PetscReal *history;
@@ -232,11 +254,15 @@ static void refuses_what_it_cannot_do(void **state) {
 }
 
 int test_solves(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(iterates_like_petsc),           cmocka_unit_test(runs_gmres),
-        cmocka_unit_test(serves_petscs_preconditioners), cmocka_unit_test(refactors_behind_a_wrapper),
-        cmocka_unit_test(reuses_factors_on_request),     cmocka_unit_test(tells_all_ranks_of_a_singular_block),
-        cmocka_unit_test(works_from_options_alone),      cmocka_unit_test(honours_the_ksps_settings),
-        cmocka_unit_test(refuses_what_it_cannot_do)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(iterates_like_petsc),
+                                       cmocka_unit_test(runs_gmres),
+                                       cmocka_unit_test(serves_petscs_preconditioners),
+                                       cmocka_unit_test(refactors_behind_a_wrapper),
+                                       cmocka_unit_test(reuses_factors_on_request),
+                                       cmocka_unit_test(tells_all_ranks_of_a_singular_block),
+                                       cmocka_unit_test(works_from_options_alone),
+                                       cmocka_unit_test(honours_the_ksps_settings),
+                                       cmocka_unit_test(sees_past_rows_of_a_large_scale),
+                                       cmocka_unit_test(refuses_what_it_cannot_do)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,11 +9,12 @@ project(gpusparse VERSION ${version} LANGUAGES C
 set(GSP_HIP AUTO CACHE STRING "Build the hip back end: ON, OFF, or AUTO where its toolchain is found")
 set(GSP_CUDA AUTO CACHE STRING "Build the cuda back end: ON, OFF, or AUTO where its toolchain is found")
 set(GSP_NVTX AUTO CACHE STRING "Mark ranges for profilers: ON, OFF, or AUTO where the NVTX headers are found")
-set(GSP_CHIPS "" CACHE STRING "Chips to build for, such as gfx90a;gfx1030;sm_90. Empty: this machine's, else those three")
+set(GSP_CHIPS "" CACHE STRING "Chips to build for, such as gfx90a;gfx942;gfx1030;sm_90. Empty: this machine's, else those")
 option(GSP_BUILD_PROGRAM "Build the gpusparse program (needs libpng)" ${PROJECT_IS_TOP_LEVEL})
 option(GSP_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(GSP_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
 option(GSP_BUILD_BENCHMARKS "Build the benchmarks, with each peer that is found" OFF)
+option(GSP_BUILD_PEERS "With the benchmarks, look for the peers on the CPU (needs pkg-config)" ON)
 option(GSP_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(GSP_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 

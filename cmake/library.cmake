@@ -53,7 +53,7 @@ endif()
 include(${CMAKE_CURRENT_LIST_DIR}/gpu.cmake)
 
 # NVTX is only headers. The CUDA toolkit has them, and they serve every back end.
-find_path(GSP_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${toolkit} PATHS /usr/local/cuda PATH_SUFFIXES include)
+find_path(GSP_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATHS /usr/local/cuda PATH_SUFFIXES include)
 set(nvtx no)
 if(GSP_NVTX AND GSP_NVTX_INCLUDE_DIR)
   set(nvtx yes)

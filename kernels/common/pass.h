@@ -48,7 +48,7 @@ typedef struct gsp_pass {
     gsp_type type;
     int32_t dot_count;
     int64_t length, owned, stride; /* dot products stop at `owned` */
-    double *sums, *partials;       /* partials[dot * tiles + tile] */
+    double *sums, *partials;       /* partials[dot * tiles + tile], which on a GPU hold all ones between passes */
     uint32_t *finished_tiles;      /* 0 between passes */
 } gsp_pass;
 

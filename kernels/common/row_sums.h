@@ -23,7 +23,7 @@ typedef struct {
 /* Whether a finite value would overflow as a float, or lose digits by underflowing. */
 GSP_INLINE bool gsp_is_beyond_float(double value) {
     double size = fabs(value);
-    return ((size > FLT_MAX) & (size <= DBL_MAX)) | ((size < FLT_MIN) & (size > 0));
+    return (size > FLT_MAX && size <= DBL_MAX) || (size < FLT_MIN && size > 0);
 }
 
 /* multiply_compensated gives one element of y.
@@ -51,8 +51,8 @@ GSP_OWN_REGISTERS void round_values(const round_values_args *a, int64_t item) {
     int beyond = 0;
     for (int64_t k = begin; k < end; k++) { /* a cheaper test that vectorises, and errs on the safe side */
         rounded[k] = (float)values[k];
-        beyond |=
-            (fabsf(rounded[k]) >= FLT_MAX) | ((fabsf(rounded[k]) <= FLT_MIN) & ((float)(values[k] * DBL_MAX) != 0));
+        int is_huge = fabsf(rounded[k]) >= FLT_MAX, is_tiny = fabsf(rounded[k]) <= FLT_MIN;
+        beyond |= is_huge | (is_tiny & ((float)(values[k] * DBL_MAX) != 0));
     }
     for (int64_t k = begin; k < end && beyond; k++) {
         if (!gsp_is_beyond_float(values[k])) continue;

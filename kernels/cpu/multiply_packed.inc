@@ -85,7 +85,7 @@ GSP_INLINE void GSP_TYPED(multiply_slices)(int block, bool rounded, int ahead, c
     const gsp_product product = *task->product;
     for (int64_t s = slices.begin; s < slices.end; s++) {
         int32_t kind = p.slices.slice[s].column;
-        int undone = block > (rounded || ahead ? 1 : GSP_SMALL_BLOCK)
+        int undone = block > GSP_SMALL_BLOCK || (block > 1 && (rounded || ahead))
                          ? GSP_TYPED(multiply_slice)(block, rounded, ahead, (int32_t)gsp_min(kind, 0), &p, s, &product)
                      : kind == GSP_SLICE_DIAGONAL
                          ? GSP_TYPED(multiply_slice)(block, rounded, ahead, GSP_SLICE_DIAGONAL, &p, s, &product)

@@ -36,10 +36,10 @@ __device__ __forceinline__ void work_in_turn(const gsp_schedule &s, bool backwar
     for (int64_t k = int64_t{ptr[own.task]} + threadIdx.x; k < ptr[own.task + 1]; k += GSP_GPU_TASK_ROWS)
         while (load_shared_word(s.progress + int64_t{wait[k]} * GSP_PROGRESS_STRIDE) <= own.start)
             pause_briefly();
-    order_group();
+    acquire_for_group();
     int64_t row = int64_t{s.first[own.task]} + threadIdx.x;
     if (row < s.first[own.task + 1]) work(static_cast<int32_t>(row));
-    order_group();
+    release_for_group();
     if (threadIdx.x == 0) store_shared_word(s.progress + int64_t{own.task} * GSP_PROGRESS_STRIDE, own.number);
 }
 
@@ -53,16 +53,6 @@ template <typename T, int Constant>
 __global__ void __launch_bounds__(GSP_GPU_TASK_ROWS) sweep_rows(gsp_schedule s, gsp_sweep a) {
     bool backward = a.phase == GSP_SWEEP_BACKWARD;
     work_in_turn(s, backward, [&](int32_t row) { sweep_row(T{}, Constant, a, backward, row); });
-}
-
-template <typename T>
-using word_of = std::conditional_t<sizeof(T) == sizeof(uint32_t), uint32_t, unsigned long long>;
-
-template <typename To, typename From>
-__device__ __forceinline__ To same_bits(From from) {
-    To to;
-    __builtin_memcpy(&to, &from, sizeof to);
-    return to;
 }
 
 /* Adds a lane's next steps, a few at a time: first their blocks, then their parts of x once all have come. */
@@ -140,8 +130,7 @@ __global__ void __launch_bounds__(GSP_GPU_TASK_ROWS)
         for (int j = 0; j < Block; j++)
             result -= (FETCH_EARLY ? inverse[i + j * Block] : lines[(i + j * Block) * LANES]) *
                       (backward ? sum[j] : sum[j] - own[j]);
-        auto word = same_bits<word_of<T>>(result);
-        store_shared_word(v.to + row * Block + i, ~word ? word : word - 1);
+        publish(reinterpret_cast<T *>(v.to) + row * Block + i, result);
     }
     GSP_UNROLL
     for (int i = 0; i < Block; i++) {

@@ -20,15 +20,15 @@ __device__ __forceinline__ void mend_sums(const gsp_packed &p, int s, int lane, 
         all += sum[i];
 #pragma unroll 1
     for (int row = 0; row < Block && isnan(all); row++) {
+        T mended = sum_without_zeros(p, s, lane, row, x);
         GSP_UNROLL
-        for (int i = 1; i < Block; i++) /* an index that varies would put the sums on the stack */
-            sum[i - 1] = sum[i];
-        sum[Block - 1] = sum_without_zeros(p, s, lane, row, x);
+        for (int i = 0; i < Block; i++) /* an index that varies would put the sums on the stack */
+            sum[i] = i == row ? mended : sum[i];
     }
 }
 
 template <typename T, int Block, int Columns, typename V = T>
-__global__ void __launch_bounds__(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
+__global__ void GSP_WITHOUT_SPILLS(GROUP_THREADS) multiply_packed(gsp_packed p, gsp_product product) {
     int halves = Columns > 1 && product.columns > Columns, group = static_cast<int>(blockIdx.x) >> halves;
     int first = (static_cast<int>(blockIdx.x) & halves) * Columns;
     int s = group * (GROUP_THREADS / LANES) + static_cast<int>(threadIdx.x / LANES);

@@ -72,21 +72,18 @@ __global__ void __launch_bounds__(GROUP_THREADS) run_pass(gsp_pass p) {
         for (int listed = 0; listed < GSP_PASS_DOTS; listed++) /* indexing the arguments would copy them to the stack */
             if (listed == n && !p.projected) dot = p.dots[listed];
         double sum = sum_over_group(dot_part<T>(dot, first, p.owned), n);
-        if (threadIdx.x == 0) p.partials[n * tiles + blockIdx.x] = sum;
+        if (threadIdx.x == 0) publish(p.partials + n * tiles + blockIdx.x, sum);
     }
     __shared__ bool is_last;
-    if (threadIdx.x == 0) {
-        __threadfence();
-        is_last = atomicInc(p.finished_tiles, gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
-    }
+    if (threadIdx.x == 0) is_last = atomicInc(p.finished_tiles, gridDim.x - 1) == gridDim.x - 1;
     __syncthreads();
     if (!is_last) return;
-    __threadfence();
     for (int n = 0; n < p.dot_count; n++) {
         double sum = 0;
-        for (int64_t tile = threadIdx.x; tile < tiles; tile += GROUP_THREADS)
-            sum += p.partials[n * tiles + tile];
+        for (int64_t tile = threadIdx.x; tile < tiles; tile += GROUP_THREADS) {
+            sum += await(p.partials + n * tiles + tile);
+            withdraw(p.partials + n * tiles + tile);
+        }
         sum = sum_over_group(sum, n);
         if (threadIdx.x == 0) p.sums[p.slot + n] = sum;
     }

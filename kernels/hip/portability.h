@@ -8,11 +8,15 @@
 #define GPU(name) cuda##name
 #define GSP_GPU gsp_cuda
 #define GSP_GPU_NAME "cuda"
+/* Launch bounds. Unless it is told that one group may fill a unit, ptxas spills registers to fit more. HIP's second
+ * bound means something else. */
+#define GSP_WITHOUT_SPILLS(threads) __launch_bounds__(threads, 1)
 #else
 #include <hip/hip_runtime.h>
 #define GPU(name) hip##name
 #define GSP_GPU gsp_hip
 #define GSP_GPU_NAME "hip"
+#define GSP_WITHOUT_SPILLS(threads) __launch_bounds__(threads)
 #endif
 
 #include "common/types.h"

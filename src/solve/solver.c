@@ -106,7 +106,9 @@ static gsp_status allocate_work(gsp_solver *s) {
     pass->stride = gsp_divide_up(length, GSP_PASS_TILE) * GSP_PASS_TILE + STAGGER / bytes;
     s->slots = (int32_t)(2 + 2 * dots);
     GSP_TRY(allocate_vectors(s, vectors, pass->stride * bytes));
-    GSP_TRY(GSP_ALLOCATE(&s->pool, dots * gsp_divide_up(length, GSP_PASS_TILE), &pass->partials));
+    int64_t partials = dots * gsp_divide_up(length, GSP_PASS_TILE);
+    GSP_TRY(GSP_ALLOCATE(&s->pool, partials, &pass->partials));
+    GSP_TRY(gsp_fill_bytes(context, pass->partials, 0xff, partials * (int64_t)sizeof *pass->partials));
     GSP_TRY(GSP_ALLOCATE(&s->pool, s->slots, &pass->sums));
     GSP_TRY(gsp_fill_bytes(context, pass->sums, 0, s->slots * (int64_t)sizeof *pass->sums));
     GSP_TRY(GSP_UPLOAD(&s->pool, &(uint32_t){0}, 1, &pass->finished_tiles));

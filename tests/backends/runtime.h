@@ -19,6 +19,9 @@ int runtime_current_device(void);
 void runtime_set_device(int device);
 int runtime_last_error(void);
 
+/* Leaves an error for the next runtime_last_error. */
+void runtime_fail(void);
+
 #ifdef __cplusplus
 }
 #endif

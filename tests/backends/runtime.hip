@@ -57,3 +57,7 @@ void runtime_set_device(int device) {
 int runtime_last_error(void) {
     return GPU(GetLastError)();
 }
+
+void runtime_fail(void) {
+    if (GPU(SetDevice)(-1) == GPU(Success)) abort();
+}

@@ -32,6 +32,34 @@ static void a_new_stream_follows_the_old_one(void **state) {
     runtime_destroy_stream(first);
 }
 
+static void the_vendor_minds_neither_an_earlier_error_nor_a_stream_that_is_gone(void **state) {
+    void *stream = use_new_stream();
+    sample s = random_indexed(GSP_FORMAT_CSR, GSP_DOUBLE, 100, 100, 1, SHAPE_STENCIL, true);
+    gsp_matrix *matrix = upload(&s);
+    gsp_dense x = to_device(random_vector(100), 100, GSP_DOUBLE), y = to_device(random_vector(100), 100, GSP_DOUBLE);
+    runtime_fail();
+    OK(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, y));
+    leave_stream(stream);
+    check_product(matrix, &s, GSP_NORMAL, 1, 0);
+    assert_int_equal(info_of(matrix).path[GSP_NORMAL], GSP_PATH_VENDOR);
+    gsp_matrix_destroy(matrix);
+    runtime_last_error();
+}
+
+static void a_copy_may_pass_the_end_of_pinned_memory(void **state) {
+    enum {
+        LENGTH = 5000
+    };
+    double *values = random_vector(LENGTH), *kept = scaled(values, 1, LENGTH);
+    gsp_dense pinned = gsp_host_vector(values, LENGTH / 3), device = to_device(NEW(double, LENGTH), LENGTH, GSP_DOUBLE);
+    OK(gsp_dense_pin(context, &pinned));
+    OK(gsp_dense_copy(context, gsp_host_vector(values, LENGTH), device));
+    memset(values, 0, LENGTH * sizeof *values);
+    OK(gsp_dense_copy(context, device, gsp_host_vector(values, LENGTH)));
+    SAME(values, kept, LENGTH);
+    gsp_dense_destroy(&pinned);
+}
+
 /* A capture fails if anything in it allocates or waits. */
 static void an_update_and_a_product_replay_from_a_graph(void **state) {
     void *stream = use_new_stream();
@@ -279,6 +307,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_large_copy_from_pageable_memory_is_ordered),
         cmocka_unit_test(a_packed_copy_stays_while_a_graph_may_read_it),
         cmocka_unit_test(a_new_stream_follows_the_old_one),
+        cmocka_unit_test(the_vendor_minds_neither_an_earlier_error_nor_a_stream_that_is_gone),
+        cmocka_unit_test(a_copy_may_pass_the_end_of_pinned_memory),
         cmocka_unit_test(an_update_and_a_product_replay_from_a_graph),
         cmocka_unit_test(block_operations_replay_from_a_graph),
         cmocka_unit_test(a_preconditioner_replays_from_a_graph),

@@ -7,8 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #ifdef GSP_FOR_CUDA
-#define DISABLE_CUSPARSE_DEPRECATED
-#include <cusparse.h>
+#include "cusparse_product.h"
 #else
 #include <rocsparse/rocsparse.h>
 #endif
@@ -28,11 +27,13 @@ struct vendor_calls {
     bsrilu02Info_t factoring = nullptr;
     bsrsv2Info_t solving[2] = {};
     void *buffer = nullptr;
+    vendor_product multiply = nullptr;
 
     void analyse() {
         int bytes[3];
         must(cusparseCreate(&handle));
         must(cusparseCreateMatDescr(&general));
+        multiply = m.block == 1 ? csr_product(handle, m, CUSPARSE_SPMV_CSR_ALG1) : bsr_product(handle, m);
         must(cusparseCreateBsrilu02Info(&factoring));
         must(cusparseDbsrilu02_bufferSize(handle, ROW, m.rows, m.count, general, factors, m.ptr, m.col, m.block,
                                           factoring, &bytes[2]));
@@ -62,11 +63,6 @@ struct vendor_calls {
     void sweep(int upper, const double *x, double *y) const {
         must(cusparseDbsrsv2_solve(handle, ROW, PLAIN, m.rows, m.count, &one, side[upper], factors, m.ptr, m.col,
                                    m.block, solving[upper], x, y, POLICY, buffer));
-    }
-
-    void multiply(const double *x, double *y) const {
-        must(cusparseDbsrmv(handle, ROW, PLAIN, m.rows, m.cols, m.count, &one, general, m.values, m.ptr, m.col, m.block,
-                            x, &zero, y));
     }
 };
 #else

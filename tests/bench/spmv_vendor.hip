@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <vector>
 #ifdef GSP_FOR_CUDA
-#define DISABLE_CUSPARSE_DEPRECATED
-#include <cusparse.h>
+#include "cusparse_product.h"
 #else
 #include <rocsparse/rocsparse.h>
 #endif
@@ -24,21 +23,11 @@ struct session {
 };
 
 #ifdef GSP_FOR_CUDA
-void measure_generic(const session &s, cusparseHandle_t handle, cusparseSpMatDescr_t a, cusparseSpMVAlg_t algorithm,
-                     const char *variant) {
-    const auto op = CUSPARSE_OPERATION_NON_TRANSPOSE;
-    cusparseDnVecDescr_t x, y;
-    size_t bytes;
-    must(cusparseCreateDnVec(&x, s.host.csr.cols, s.device.x, CUDA_R_64F));
-    must(cusparseCreateDnVec(&y, s.host.csr.rows, s.device.y, CUDA_R_64F));
-    must(cusparseSpMV_bufferSize(handle, op, &one, a, x, &zero, y, CUDA_R_64F, algorithm, &bytes));
-    void *buffer = to_device<char>(nullptr, bytes);
-    if (algorithm != CUSPARSE_SPMV_SELL_ALG1)
-        must(cusparseSpMV_preprocess(handle, op, &one, a, x, &zero, y, CUDA_R_64F, algorithm, buffer));
-    s.measure("cuSPARSE", variant,
-              [&] { must(cusparseSpMV(handle, op, &one, a, x, &zero, y, CUDA_R_64F, algorithm, buffer)); });
+void measure_product(const session &s, const char *variant, const vendor_product &product) {
+    s.measure("cuSPARSE", variant, [&] { product(s.device.x, s.device.y); });
 }
 
+#if CUSPARSE_VERSION >= 12100
 /* Slices of 32 rows, each stored by column and padded with the column -1. */
 void measure_sliced_ell(const session &s, cusparseHandle_t handle) {
     constexpr int HEIGHT = 32;
@@ -59,28 +48,21 @@ void measure_sliced_ell(const session &s, cusparseHandle_t handle) {
                                  to_device(starts.data(), starts.size()), to_device(col.data(), col.size()),
                                  to_device(values.data(), values.size()), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
                                  CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-    measure_generic(s, handle, a, CUSPARSE_SPMV_SELL_ALG1, "sliced ell");
+    measure_product(s, "sliced ell", generic_product(handle, a, m.rows, m.cols, CUSPARSE_SPMV_SELL_ALG1));
 }
+#endif
 
 void measure_vendor(const session &s) {
-    const bench_matrix &csr = s.device.csr, &bsr = s.device.bsr;
     cusparseHandle_t handle;
-    cusparseMatDescr_t general;
     must(cusparseCreate(&handle));
-    must(cusparseCreateMatDescr(&general));
-    for (cusparseSpMVAlg_t algorithm : {CUSPARSE_SPMV_CSR_ALG1, CUSPARSE_SPMV_CSR_ALG2}) {
-        cusparseSpMatDescr_t a;
-        must(cusparseCreateCsr(&a, csr.rows, csr.cols, csr.count, csr.ptr, csr.col, csr.values, CUSPARSE_INDEX_32I,
-                               CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
-        measure_generic(s, handle, a, algorithm, algorithm == CUSPARSE_SPMV_CSR_ALG1 ? "csr alg1" : "csr alg2");
-    }
+    measure_product(s, "csr alg1", csr_product(handle, s.device.csr, CUSPARSE_SPMV_CSR_ALG1));
+    measure_product(s, "csr alg2", csr_product(handle, s.device.csr, CUSPARSE_SPMV_CSR_ALG2));
+#if CUSPARSE_VERSION >= 12100
     measure_sliced_ell(s, handle);
-    if (bsr.block)
-        s.measure("cuSPARSE", "bsr", [&] {
-            must(cusparseDbsrmv(handle, CUSPARSE_DIRECTION_ROW, CUSPARSE_OPERATION_NON_TRANSPOSE, bsr.rows, bsr.cols,
-                                bsr.count, &one, general, bsr.values, bsr.ptr, bsr.col, bsr.block, s.device.x, &zero,
-                                s.device.y));
-        });
+#endif
+    if (!s.device.bsr.block) return;
+    measure_product(s, "bsr", bsr_product(handle, s.device.bsr));
+    measure_product(s, "bsrmv", legacy_bsr_product(handle, s.device.bsr));
 }
 #else
 void measure_vendor(const session &s) {

@@ -39,6 +39,16 @@ void judge_spoiling(gsp_status status, const char *file, int line) {
     _fail(file, line);
 }
 
+/* Some GPUs read all of the host's memory, and then that is rightly taken as the device's. */
+static bool refuses_host_memory(void) {
+    static int refuses = -1;
+    if (refuses < 0) {
+        refuses = gsp_dense_zero(context, gsp_device_vector(NEW(double, 1), 1)) != GSP_OK;
+        gsp_context_wait(context);
+    }
+    return refuses;
+}
+
 gsp_dense spoil_view(const char *name, gsp_dense view, unsigned traits) {
     static double on_host[64];
     gsp_dense wrong[16];
@@ -55,7 +65,7 @@ gsp_dense spoil_view(const char *name, gsp_dense view, unsigned traits) {
     wrong[count++].reserved[0] = 1;
     if (traits & WRITTEN) wrong[count++].read_only = true;
     if (on_gpu() && view.memory == GSP_DEVICE) {
-        wrong[count++].data = on_host;
+        if (refuses_host_memory()) wrong[count++].data = on_host;
         wrong[count++].memory = GSP_HOST;
         if (other_devices_memory) wrong[count++].data = other_devices_memory;
     }

@@ -19,7 +19,7 @@ static PetscErrorCode link_ghosts_to_owners(Mat matrix, const gsp_petsc_split *s
 
 /* Lists the roots that have leaves in `exported`, and makes the halo's exchange: `whole` with only those roots. */
 static PetscErrorCode keep_used_roots(PetscSF whole, int32_t *exported, PetscInt *export_count, gsp_petsc_halo *halo) {
-    PetscInt owned, ghosts, neighbours, *root_places, *leaf_places;
+    PetscInt owned, ghosts, *root_places, *leaf_places;
     const PetscInt *readers;
     const PetscSFNode *owners;
     PetscSFNode *sources;
@@ -38,16 +38,16 @@ static PetscErrorCode keep_used_roots(PetscSF whole, int32_t *exported, PetscInt
     PetscCall(PetscSFBcastBegin(whole, MPIU_INT, root_places, leaf_places, MPI_REPLACE));
     PetscCall(PetscSFBcastEnd(whole, MPIU_INT, root_places, leaf_places, MPI_REPLACE));
     PetscCall(PetscMalloc1(ghosts, &sources));
-    for (PetscInt k = 0; k < ghosts; k++)
+    for (PetscInt k = 0; k < ghosts; k++) {
         sources[k] = (PetscSFNode){.rank = owners[k].rank, .index = leaf_places[k]};
+        halo->neighbours += k == 0 || owners[k].rank != owners[k - 1].rank; /* PETSc sorts the ghost columns */
+    }
     PetscCall(PetscFree2(root_places, leaf_places));
 
     PetscCall(PetscSFCreate(PetscObjectComm((PetscObject)whole), &halo->exchange));
     PetscCall(
         PetscSFSetGraph(halo->exchange, *export_count, ghosts, NULL, PETSC_OWN_POINTER, sources, PETSC_OWN_POINTER));
     PetscCall(PetscSFSetUp(halo->exchange));
-    PetscCall(PetscSFGetRootRanks(halo->exchange, &neighbours, NULL, NULL, NULL, NULL));
-    halo->neighbours = neighbours;
     PetscFunctionReturn(0);
 }
 

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fnmatch.h>
 #include <unistd.h>
 
 namespace GSP_GPU {
@@ -45,8 +46,15 @@ void name_chip(const properties_t &properties, gsp_device_info *info) {
              properties.gcnArchName);
 }
 
+/* A generic target serves the chips that LLVM's AMDGPUUsage lists for it. */
 bool serves(const char *built, size_t length, const char *chip) {
-    return length == strlen(chip) && strncmp(built, chip, length) == 0;
+    static const char *const families[][2] = {{"gfx9-generic", "gfx90[02469c]"}, {"gfx9-4-generic", "gfx9[45]?"},
+                                              {"gfx10-1-generic", "gfx101?"},    {"gfx10-3-generic", "gfx103?"},
+                                              {"gfx11-generic", "gfx11[05]?"},   {"gfx12-generic", "gfx120?"}};
+    auto is_built = [&](const char *name) { return length == strlen(name) && strncmp(built, name, length) == 0; };
+    for (const auto &family : families)
+        if (is_built(family[0])) return fnmatch(family[1], chip, 0) == 0;
+    return is_built(chip);
 }
 #endif
 
@@ -80,7 +88,8 @@ gsp_status select_device(const char *selector, int *index) {
 bool captures(stream_t stream) {
     if (!stream) return false; /* the null stream cannot, and asking it fails while another stream does */
     GPU(StreamCaptureStatus) status = GPU(StreamCaptureStatusNone);
-    return GPU(StreamIsCapturing)(stream, &status) == GPU(Success) && status != GPU(StreamCaptureStatusNone);
+    ignore(GPU(StreamIsCapturing)(stream, &status));
+    return status != GPU(StreamCaptureStatusNone);
 }
 
 } // namespace
@@ -139,9 +148,9 @@ void close_context(gsp_context *context) {
     gpu_state &state = state_of(context);
     close_vendor(state.vendor);
     if (state.stages) drain(context), release(context, GSP_HOST, state.stages);
-    if (state.beside) (void)GPU(StreamDestroy)(state.beside);
+    if (state.beside) ignore(GPU(StreamDestroy)(state.beside));
     for (event_t event : state.events)
-        if (event) (void)GPU(EventDestroy)(event);
+        if (event) ignore(GPU(EventDestroy)(event));
     free(context->state);
 }
 
@@ -158,7 +167,8 @@ gsp_status set_stream(gsp_context *context, void *stream) {
     if (captures(from) != captures(to))
         return GSP_FAIL(context, GSP_ERROR_STATE,
                         "only one of the two streams is capturing: set the stream before the capture begins");
-    return order_streams(context, from, to);
+    GSP_TRY(order_streams(context, from, to));
+    return state_of(context).vendor ? move_vendor(context, to) : GSP_OK;
 }
 
 gsp_status wait_for_stream(gsp_context *context) {
@@ -168,7 +178,7 @@ gsp_status wait_for_stream(gsp_context *context) {
 
 void drain(gsp_context *context) {
     on_device device(context);
-    (void)GPU(DeviceSynchronize)();
+    ignore(GPU(DeviceSynchronize)());
 }
 
 bool is_capturing(gsp_context *context) {

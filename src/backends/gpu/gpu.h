@@ -37,6 +37,11 @@ inline stream_t stream_of(const gsp_context *context) {
 /* Turns the runtime's error into a status and a message, and keeps it from the caller's next GetLastError. */
 gsp_status check(const gsp_context *context, error_t error, const char *doing);
 
+/* For a call whose failure nobody could act on. Left in place, the error would pass for that of a later call. */
+inline void ignore(error_t error) {
+    if (error != GPU(Success)) (void)GPU(GetLastError)();
+}
+
 /* Makes the context's device current for a scope. Opening a context checks that this works. */
 class on_device {
   public:
@@ -48,7 +53,7 @@ class on_device {
         switched = error == GPU(Success);
     }
     ~on_device() {
-        if (switched) (void)GPU(SetDevice)(previous);
+        if (switched) ignore(GPU(SetDevice)(previous));
     }
     on_device(const on_device &) = delete;
     on_device &operator=(const on_device &) = delete;
@@ -99,6 +104,8 @@ gsp_status sort(gsp_context *context, const int32_t *keys, const int32_t *payloa
 
 /* rocsparse.hip or cusparse.hip */
 const gsp_vendor *vendor();
+/* Called while both streams live: rocSPARSE 7 looks at the one that it leaves. */
+gsp_status move_vendor(gsp_context *context, stream_t stream);
 void close_vendor(vendor_session *session);
 
 } // namespace GSP_GPU

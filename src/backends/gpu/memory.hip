@@ -17,6 +17,10 @@ error_t free_pinned(void *data) {
     return cudaFreeHost(data);
 }
 
+bool is_unregistered(const attributes_t &attributes) {
+    return attributes.type == cudaMemoryTypeUnregistered;
+}
+
 bool is_device_only(const attributes_t &attributes) {
     return attributes.type == cudaMemoryTypeDevice;
 }
@@ -31,13 +35,23 @@ error_t free_pinned(void *data) {
     return hipHostFree(data);
 }
 
-bool is_device_only(const attributes_t &attributes) {
 #if HIP_VERSION_MAJOR >= 6
-    return attributes.type == hipMemoryTypeDevice && !attributes.isManaged;
-#else
-    return attributes.memoryType == hipMemoryTypeDevice && !attributes.isManaged;
-#endif
+bool is_unregistered(const attributes_t &attributes) {
+    return attributes.type == hipMemoryTypeUnregistered;
 }
+
+bool is_device_only(const attributes_t &attributes) {
+    return attributes.type == hipMemoryTypeDevice && !attributes.isManaged;
+}
+#else
+bool is_unregistered(const attributes_t &attributes) {
+    return !attributes.devicePointer;
+}
+
+bool is_device_only(const attributes_t &attributes) {
+    return attributes.memoryType == hipMemoryTypeDevice && !attributes.isManaged;
+}
+#endif
 #endif
 
 } // namespace
@@ -48,9 +62,11 @@ location locate(const void *data) {
         (void)GPU(GetLastError)();
         return {location::pageable, 0};
     }
+    /* First, since a GPU that reads all memory, as on Grace, has a device pointer for that of malloc too. */
+    if (is_unregistered(attributes)) return {location::pageable, 0};
     if (is_device_only(attributes)) return {location::device, attributes.device};
     if (attributes.devicePointer == data) return {location::host_and_device, 0};
-    return {attributes.devicePointer ? location::pinned : location::pageable, 0};
+    return {location::pinned, 0};
 }
 
 gsp_status allocate(gsp_context *context, gsp_memory memory, size_t bytes, void **data) {
@@ -63,7 +79,7 @@ gsp_status allocate(gsp_context *context, gsp_memory memory, size_t bytes, void 
 
 void release(gsp_context *context, gsp_memory memory, void *data) {
     on_device device(context);
-    (void)(memory == GSP_HOST ? free_pinned(data) : GPU(Free)(data));
+    ignore(memory == GSP_HOST ? free_pinned(data) : GPU(Free)(data));
 }
 
 gsp_status pin(gsp_context *context, void *data, size_t bytes) {
@@ -74,7 +90,7 @@ gsp_status pin(gsp_context *context, void *data, size_t bytes) {
 void unpin(gsp_context *context, void *data) {
     on_device device(context);
     drain(context); /* unlike freeing, unregistering is not documented to wait for queued copies */
-    (void)GPU(HostUnregister)(data);
+    ignore(GPU(HostUnregister)(data));
 }
 
 gsp_status check_pointer(gsp_context *context, const void *data, gsp_memory memory, const char *name) {

@@ -36,17 +36,26 @@ bool needs_stages(gsp_context *context, const gsp_transfer &t) {
            locate(t.to).kind == location::device && !is_capturing(context);
 }
 
+/* The runtimes refuse a copy that passes the end of pinned memory. Halving finds that end. */
+error_t copy_run(stream_t stream, char *to, const char *from, size_t bytes) { // NOLINT(misc-no-recursion)
+    error_t error = GPU(MemcpyAsync)(to, from, bytes, GPU(MemcpyDefault), stream);
+    if (error != GPU(ErrorInvalidValue) || bytes == 1) return error;
+    ignore(error);
+    error = copy_run(stream, to, from, bytes / 2);
+    return error != GPU(Success) ? error : copy_run(stream, to + bytes / 2, from + bytes / 2, bytes - bytes / 2);
+}
+
 gsp_status copy_on(gsp_context *context, stream_t stream, const gsp_transfer &t) {
-    if (t.runs > 1 && t.to_pitch <= INT32_MAX && t.from_pitch <= INT32_MAX) /* the runtimes' largest pitch */
-        return check(
-            context,
-            GPU(Memcpy2DAsync)(t.to, t.to_pitch, t.from, t.from_pitch, t.bytes, t.runs, GPU(MemcpyDefault), stream),
-            "a copy");
+    if (t.runs > 1 && t.to_pitch <= INT32_MAX && t.from_pitch <= INT32_MAX) { /* the runtimes' largest pitch */
+        error_t error =
+            GPU(Memcpy2DAsync)(t.to, t.to_pitch, t.from, t.from_pitch, t.bytes, t.runs, GPU(MemcpyDefault), stream);
+        if (error != GPU(ErrorInvalidValue)) return check(context, error, "a copy");
+        ignore(error);
+    }
     for (size_t run = 0; run < t.runs; run++)
         GSP_TRY(check(context,
-                      GPU(MemcpyAsync)(static_cast<char *>(t.to) + run * t.to_pitch,
-                                       static_cast<const char *>(t.from) + run * t.from_pitch, t.bytes,
-                                       GPU(MemcpyDefault), stream),
+                      copy_run(stream, static_cast<char *>(t.to) + run * t.to_pitch,
+                               static_cast<const char *>(t.from) + run * t.from_pitch, t.bytes),
                       "a copy"));
     return GSP_OK;
 }

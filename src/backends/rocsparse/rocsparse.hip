@@ -42,13 +42,14 @@ gsp_status check_vendor(const gsp_context *context, rocsparse_status status, con
 
 gsp_status start_session(gsp_context *context, vendor_session *session) {
     int version = 0;
+    (void)hipGetLastError(); /* rocSPARSE would take the caller's last error for its own */
     GSP_TRY(check_vendor(context, rocsparse_create_handle(&session->handle), "starting"));
     GSP_TRY(check_vendor(context, rocsparse_create_mat_descr(&session->general), "starting"));
     GSP_TRY(check_vendor(context, rocsparse_get_version(session->handle, &version), "starting"));
     if ((version / 100000 >= 3) != (ROCSPARSE_VERSION_MAJOR >= 3)) /* bsrmv changed its arguments, but not its name */
         return GSP_FAIL(context, GSP_ERROR_NOT_BUILT, "built for rocSPARSE %d, but version %d is loaded: rebuild",
                         ROCSPARSE_VERSION_MAJOR, version / 100000);
-    return GSP_OK;
+    return move_vendor(context, stream_of(context));
 }
 
 gsp_status open_session(gsp_context *context) {
@@ -105,8 +106,6 @@ gsp_status multiply_as(gsp_context *context, const gsp_stored &m, const gsp_prod
 gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void ** /*plan*/, const gsp_product *product) {
     on_device device(context);
     GSP_TRY(open_session(context));
-    GSP_TRY(check_vendor(context, rocsparse_set_stream(state_of(context).vendor->handle, stream_of(context)),
-                         "setting the stream"));
     return with_type(product->type, [&](auto zero) { return multiply_as<decltype(zero)>(context, *matrix, *product); });
 }
 
@@ -115,6 +114,10 @@ gsp_status multiply(gsp_context *context, const gsp_stored *matrix, void ** /*pl
 const gsp_vendor *vendor() {
     static const gsp_vendor table = {1, accepts, multiply, nullptr, nullptr, nullptr};
     return &table;
+}
+
+gsp_status move_vendor(gsp_context *context, stream_t stream) {
+    return check_vendor(context, rocsparse_set_stream(state_of(context).vendor->handle, stream), "setting the stream");
 }
 
 void close_vendor(vendor_session *session) {

@@ -92,7 +92,11 @@ if(GSP_BUILD_PROGRAM)
 endif()
 
 if(GSP_INSTALL)
-  foreach(route installed archive fetched readme)
+  set(routes installed archive fetched readme)
+  if(hip IN_LIST gsp_gpu_backends)
+    list(APPEND routes chips)
+  endif()
+  foreach(route ${routes})
     add_test(NAME packaging.${route}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check ${route} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
     set_tests_properties(packaging.${route} PROPERTIES LABELS packaging RESOURCE_LOCK install_manifest)

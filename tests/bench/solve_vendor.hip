@@ -216,7 +216,8 @@ int main(int argc, char **argv) {
     bench_problem p = bench_load(argc > 1 ? argv[1] : nullptr);
     if (!p.declares_blocks) return 0; /* cuSPARSE's block routines refuse scalars */
     size_t count = size_t(p.bsr.count) * p.bsr.block * p.bsr.block;
-    newton_step s = {p, {to_device(p.bsr), to_device(p.bsr.values, count)}};
+    const vendor_calls calls = {to_device(p.bsr), to_device(p.bsr.values, count)};
+    newton_step s = {p, calls};
     must(GPU(HostRegister)(p.bsr.values, count * sizeof(double), 0));
     s.vendor.analyse();
     bench_solver solver = {

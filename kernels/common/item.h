@@ -87,8 +87,8 @@ GSP_INLINE void gsp_atomic_min(uint32_t *least, uint32_t value) { // NOLINT(read
 }
 
 /* Adds to a counter atomically, and returns what it held. */
-GSP_INLINE uint64_t gsp_atomic_add(unsigned long long *counter,
-                                   uint64_t amount) { // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter)
+GSP_INLINE uint64_t gsp_atomic_add(unsigned long long *counter, uint64_t amount) {
 #if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
     return amount ? atomicAdd(counter, amount) : *(volatile unsigned long long *)counter;
 #else

@@ -75,7 +75,7 @@ typedef struct {
 #define GSP_RESIDUAL_ERROR 0x1p-10
 
 /* In a boundary row, as of a Dirichlet condition, all but the diagonal is less than this fraction of the row. */
-#define GSP_BOUNDARY_COUPLING 1e-3
+#define GSP_BOUNDARY_COUPLING 0.1
 
 /* What a solve learns of each row at an iterate x. */
 typedef struct gsp_row_measures {

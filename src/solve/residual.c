@@ -79,8 +79,7 @@ static gsp_residual add_up_measures(gsp_krylov *k, const gsp_stopping_test *test
     gsp_krylov_norms(k, NORMS, vectors, norm);
     gsp_residual r = plain_residual(test, norm[DEFECT], norm[X]);
     r.floor = epsilon / 4 * norm[MAGNITUDES] / test->b_norm;
-    /* A callback's product has rounding errors as large as the floor, which may cancel what is really left. */
-    r.bound = k->solver->options.apply_operator ? hypotl(r.plain, r.floor) : r.plain * (1 + GSP_RESIDUAL_ERROR);
+    if (!k->solver->options.apply_operator) r.bound = r.plain * (1 + GSP_RESIDUAL_ERROR);
     r.weighted_norm = norm[WEIGHTED_DEFECT];
     if (!isnormal(norm[WEIGHTED_B])) return r;
     r.weighted = norm[WEIGHTED_DEFECT] / norm[WEIGHTED_B];
@@ -89,6 +88,25 @@ static gsp_residual add_up_measures(gsp_krylov *k, const gsp_stopping_test *test
     long double contrast = test->b_norm / norm[WEIGHTED_B] * norm[WEIGHTS] / sqrt(k->all_rows);
     r.is_lopsided = 2 * norm[INTERIOR_B] < test->b_norm || contrast > MOST_CONTRAST;
     return r;
+}
+
+/* A callback's product may have rounding errors as large as the floor, which can cancel what is really left. This forms
+ * the residual again with other errors, from the high and the low half of x's digits (Dekker's split). */
+static long double confirm_with_operator(gsp_krylov *k, const gsp_stopping_test *test, const void *x) {
+    void *half = k->spare, *first = gsp_krylov_vector(k, GSP_VECTORS_TO_CHECK),
+         *second = gsp_krylov_vector(k, GSP_VECTORS_TO_CHECK + 1);
+    gsp_update other_half = {half, {gsp_times(1, x), gsp_times(-1, half)}};
+    double splitter = 1 + ldexp(1, -ilogb(gsp_type_epsilon(k->solver->type)) / 2 + 1);
+    long double norm;
+    gsp_krylov_pass(k, (gsp_pass){.updates = {{first, {gsp_times(splitter, x)}},
+                                              {second, {gsp_times(1, first), gsp_times(-1, x)}},
+                                              {half, {gsp_times(1, first), gsp_times(-1, second)}}}});
+    gsp_krylov_multiply(k, half, first);
+    gsp_krylov_pass(k, (gsp_pass){.updates = {other_half, {first, {gsp_times(1, first), gsp_times(-1, test->b)}}}});
+    gsp_krylov_multiply(k, half, second);
+    gsp_krylov_pass(k, (gsp_pass){.updates = {{first, {gsp_times(1, first), gsp_times(1, second)}}}});
+    gsp_krylov_norms(k, 1, &(gsp_dot){.a = first}, &norm);
+    return norm / test->b_norm;
 }
 
 static long double weighted_shortfall(const gsp_stopping_test *test, const gsp_residual *r) {
@@ -119,6 +137,10 @@ gsp_residual gsp_check_iterate(gsp_krylov *k, gsp_stopping_test *test, const voi
     }
     if (!s->options.apply_operator) gsp_krylov_subtract_wells(k, x, defect);
     gsp_residual r = add_up_measures(k, test, x, defect, &measures);
+    if (s->options.apply_operator && r.plain <= test->tolerance && r.floor > test->tolerance / 2) {
+        long double again = confirm_with_operator(k, test, x);
+        r.bound = fmaxl(r.plain, isfinite(again) ? again : r.floor);
+    }
     test->is_weighted |= !s->options.plain_residual && hides_rows(test, &r);
     return r;
 }

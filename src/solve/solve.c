@@ -44,17 +44,19 @@ static gsp_status return_x(const gsp_solve_state *q, gsp_dense given_x) {
 /* What the caller can do about a solve that fell short. */
 static void advise(const gsp_solve_state *q, char *text, size_t size) {
     const gsp_residual *best = &q->best;
+    const char *type = gsp_type_name(q->k.solver->type);
+    bool has_stagnated = q->result.outcome == GSP_OUTCOME_STAGNATED;
     if (best->bound <= q->test.tolerance)
         snprintf(text, size,
                  "; but rows of a large scale make up b, and with all rows scaled alike the residual is %.3g. If the "
                  "equations are scaled as intended, ask for the plain residual",
                  (double)best->weighted);
-    else if (q->test.tolerance < best->floor || q->result.outcome == GSP_OUTCOME_STAGNATED)
+    else if (q->test.tolerance < best->floor || (has_stagnated && best->plain < 100 * best->floor))
+        snprintf(text, size, ", which is below the rounding floor of this system in %s (about %.1g): loosen it", type,
+                 (double)(q->test.tolerance < best->floor ? best->floor : best->bound));
+    else if (has_stagnated)
         snprintf(text, size,
-                 best->floor > 0 ? ", which is below the rounding floor of this system in %s (about %.1g): loosen it"
-                                 : ", which is below the rounding floor of this system in %s: loosen it",
-                 gsp_type_name(q->k.solver->type),
-                 (double)fmaxl(best->floor, q->test.tolerance < best->floor ? 0 : best->plain));
+                 ": that may be below the rounding floor of this system in %s, or need a better preconditioner", type);
     else if (q->result.outcome == GSP_OUTCOME_DIVERGED)
         snprintf(text, size, ": the system may have no solution, or need gmres or another preconditioner");
 }

@@ -95,7 +95,7 @@ static gsp_solve_result solve_by(way how, const sample *s, options o, const doub
 static void boundary_rows_hide_no_others(void **state) {
     static const gsp_preconditioner_kind kinds[] = {GSP_PRECONDITIONER_DEFAULT, GSP_PRECONDITIONER_ILU0,
                                                     GSP_PRECONDITIONER_JACOBI, GSP_PRECONDITIONER_NONE};
-    static const double contrasts[] = {1e4, 1e6, 1e9, 1e16, 1e30};
+    static const double contrasts[] = {1e2, 1e3, 1e6, 1e16, 1e30};
     for (uint64_t seed = 0; seed < (on_gpu() ? 45 : 450); seed++) {
         seed_random(seed);
         boundary kind = (boundary)(seed % 3);
@@ -157,6 +157,19 @@ static void a_stiff_link_gives_no_false_claim(void **state) {
         assert_true(n % WAYS == MATRIX_FREE || (result.rounding_floor > 1e-5 && result.rounding_floor < 1e-3));
     }
     assert_true(refused > 3);
+}
+
+/* Its floor is above the tolerance, but a product of small integers has no rounding errors. */
+static void an_exact_guess_passes_whatever_the_floor(void **state) {
+    double *table = closed_box(1), *b = NEW(double, N), *x = NEW(double, N);
+    table[0] += 1e12, table[N + 1] += 1e12, table[1] = table[N] -= 1e12;
+    for (int k = 0; k < N; k++)
+        table[k * N + k] += 1, b[k] = x[k] = 1;
+    sample s = sample_from_table(GSP_DOUBLE, N, N, table);
+    for (way how = BY_MATRIX; how < WAYS; how++) {
+        gsp_solve_result result = solve_by(how, &s, (options){0}, b, x);
+        assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.iterations == 0 && result.rounding_floor > 1e-6);
+    }
 }
 
 /* The source and the sink differ, so no residual is below 5.9e-5, and the iterates leave again once they have come
@@ -228,10 +241,14 @@ static void any_finite_scale_is_solved(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(boundary_rows_hide_no_others),         cmocka_unit_test(the_plain_test_can_be_asked_for),
-        cmocka_unit_test(blocks_in_any_order_are_weighted_too), cmocka_unit_test(a_stiff_link_gives_no_false_claim),
-        cmocka_unit_test(a_failure_returns_the_best_iterate),   cmocka_unit_test(unstable_factors_diverge_at_once),
+        cmocka_unit_test(boundary_rows_hide_no_others),
+        cmocka_unit_test(the_plain_test_can_be_asked_for),
+        cmocka_unit_test(blocks_in_any_order_are_weighted_too),
+        cmocka_unit_test(a_stiff_link_gives_no_false_claim),
+        cmocka_unit_test(a_failure_returns_the_best_iterate),
+        cmocka_unit_test(unstable_factors_diverge_at_once),
         cmocka_unit_test(any_finite_scale_is_solved),
+        cmocka_unit_test(an_exact_guess_passes_whatever_the_floor),
     };
     return RUN_TESTS(tests);
 }

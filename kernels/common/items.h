@@ -62,6 +62,7 @@
     X(add_unrounded_values, GSP_RUN_ELEMENTS / 8)                                                                      \
     X(measure_row, 40)                                                                                                 \
     X(make_probe, 8)                                                                                                   \
+    X(scale_exactly, 2)                                                                                                \
     X(measure_probed_row, 20)                                                                                          \
     X(gather_values, GSP_RUN_ELEMENTS)                                                                                 \
     X(find_lost_value, 1)                                                                                              \

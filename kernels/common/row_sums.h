@@ -114,6 +114,13 @@ typedef struct {
     void *to;
 } make_probe_args;
 
+/* high + low = factor x, without rounding. */
+typedef struct {
+    double factor;
+    const void *x;
+    void *high, *low;
+} scale_exactly_args;
+
 /* The measures may take the products' places. */
 typedef struct {
     const void *plain[GSP_PROBES], *times_x[GSP_PROBES];

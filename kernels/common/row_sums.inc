@@ -121,6 +121,12 @@ GSP_INLINE void GSP_TYPED(make_probe)(const make_probe_args *a, int64_t i) {
     ((scalar *)a->to)[i] = (scalar)gsp_probe_element(a->probe, i) * (a->x ? ((const scalar *)a->x)[i] : 1);
 }
 
+GSP_INLINE void GSP_TYPED(scale_exactly)(const scale_exactly_args *a, int64_t i) {
+    scalar x = ((const scalar *)a->x)[i], high = (scalar)a->factor * x;
+    ((scalar *)a->high)[i] = high;
+    ((scalar *)a->low)[i] = (scalar)fma(a->factor, (double)x, -(double)high);
+}
+
 /* A boundary row gives each probe's element back, times the same number. */
 GSP_INLINE void GSP_TYPED(measure_probed_row)(const measure_probed_row_args *a, int64_t i) {
     double first = ((const scalar *)a->plain[0])[i], second = ((const scalar *)a->plain[1])[i];

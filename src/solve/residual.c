@@ -91,22 +91,22 @@ static gsp_residual add_up_measures(gsp_krylov *k, const gsp_stopping_test *test
 }
 
 /* A callback's product may have rounding errors as large as the floor, which can cancel what is really left. This forms
- * the residual again with other errors, from the high and the low half of x's digits (Dekker's split). */
+ * the residual again for the system times an irrational factor, where they round to other values. */
 static long double confirm_with_operator(gsp_krylov *k, const gsp_stopping_test *test, const void *x) {
-    void *half = k->spare, *first = gsp_krylov_vector(k, GSP_VECTORS_TO_CHECK),
-         *second = gsp_krylov_vector(k, GSP_VECTORS_TO_CHECK + 1);
-    gsp_update other_half = {half, {gsp_times(1, x), gsp_times(-1, half)}};
-    double splitter = 1 + ldexp(1, -ilogb(gsp_type_epsilon(k->solver->type)) / 2 + 1);
+    const gsp_solver *s = k->solver;
+    void *high = k->spare, *low = gsp_krylov_vector(k, GSP_VECTORS_TO_CHECK),
+         *defect = gsp_krylov_vector(k, GSP_VECTORS_TO_CHECK + 1);
+    double factor = gsp_round_to(s->type, M_SQRT1_2);
     long double norm;
-    gsp_krylov_pass(k, (gsp_pass){.updates = {{first, {gsp_times(splitter, x)}},
-                                              {second, {gsp_times(1, first), gsp_times(-1, x)}},
-                                              {half, {gsp_times(1, first), gsp_times(-1, second)}}}});
-    gsp_krylov_multiply(k, half, first);
-    gsp_krylov_pass(k, (gsp_pass){.updates = {other_half, {first, {gsp_times(1, first), gsp_times(-1, test->b)}}}});
-    gsp_krylov_multiply(k, half, second);
-    gsp_krylov_pass(k, (gsp_pass){.updates = {{first, {gsp_times(1, first), gsp_times(1, second)}}}});
-    gsp_krylov_norms(k, 1, &(gsp_dot){.a = first}, &norm);
-    return norm / test->b_norm;
+    if (gsp_krylov_is_working(k))
+        gsp_krylov_note(k, GSP_RUN_TYPED(s->pool.context, scale_exactly, s->type, s->rows, .factor = factor, .x = x,
+                                         .high = high, .low = low));
+    gsp_krylov_multiply(k, high, defect);
+    gsp_krylov_multiply(k, low, high);
+    gsp_krylov_pass(
+        k, (gsp_pass){.updates = {{defect, {gsp_times(1, defect), gsp_times(-factor, test->b), gsp_times(1, high)}}}});
+    gsp_krylov_norms(k, 1, &(gsp_dot){.a = defect}, &norm);
+    return norm / factor / test->b_norm;
 }
 
 static long double weighted_shortfall(const gsp_stopping_test *test, const gsp_residual *r) {
@@ -137,10 +137,8 @@ gsp_residual gsp_check_iterate(gsp_krylov *k, gsp_stopping_test *test, const voi
     }
     if (!s->options.apply_operator) gsp_krylov_subtract_wells(k, x, defect);
     gsp_residual r = add_up_measures(k, test, x, defect, &measures);
-    if (s->options.apply_operator && r.plain <= test->tolerance && r.floor > test->tolerance / 2) {
-        long double again = confirm_with_operator(k, test, x);
-        r.bound = fmaxl(r.plain, isfinite(again) ? again : r.floor);
-    }
+    if (s->options.apply_operator && r.plain <= test->tolerance && r.floor > test->tolerance / 2)
+        r.bound = fmaxl(r.plain, confirm_with_operator(k, test, x));
     test->is_weighted |= !s->options.plain_residual && hides_rows(test, &r);
     return r;
 }

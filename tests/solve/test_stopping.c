@@ -75,7 +75,7 @@ static gsp_solve_result solve_by(way how, const sample *s, options o, const doub
     gsp_matrix *matrix = upload(s);
     gsp_solver *solver;
     o.user = matrix;
-    if (how != BY_MATRIX) o.apply_operator = multiply;
+    if (how != BY_MATRIX && !o.apply_operator) o.apply_operator = multiply;
     if (how == MATRIX_FREE) o.preconditioner_matrix = matrix;
     OK(how == MATRIX_FREE ? gsp_solver_create_matrix_free(context, s->type, s->rows, &o, &solver)
                           : gsp_solver_create(matrix, &o, &solver));
@@ -141,7 +141,7 @@ static void blocks_in_any_order_are_weighted_too(void **state) {
 /* Its rounding errors are a hundred times the tolerance, and now and then they cancel. */
 static void a_stiff_link_gives_no_false_claim(void **state) {
     int refused = 0;
-    for (int n = 0; n < (on_gpu() ? 6 : 60); n++) {
+    for (int n = 0; n < (on_gpu() ? 6 : 117); n++) {
         double *table = closed_box(1), *b = NEW(double, N), *x = NEW(double, N);
         int i = SIDE + n, j = i + SIDE;
         table[i * N + i] += 1e12, table[j * N + j] += 1e12, table[i * N + j] = table[j * N + i] -= 1e12;
@@ -159,7 +159,10 @@ static void a_stiff_link_gives_no_false_claim(void **state) {
     assert_true(refused > 3);
 }
 
-/* Its floor is above the tolerance, but a product of small integers has no rounding errors. */
+static int multiply_accurately(gsp_dense x, gsp_dense y, void *stream, void *matrix) {
+    return gsp_spmv_compensated(matrix, GSP_NORMAL, 1, x, 0, y);
+}
+
 static void an_exact_guess_passes_whatever_the_floor(void **state) {
     double *table = closed_box(1), *b = NEW(double, N), *x = NEW(double, N);
     table[0] += 1e12, table[N + 1] += 1e12, table[1] = table[N] -= 1e12;
@@ -167,7 +170,8 @@ static void an_exact_guess_passes_whatever_the_floor(void **state) {
         table[k * N + k] += 1, b[k] = x[k] = 1;
     sample s = sample_from_table(GSP_DOUBLE, N, N, table);
     for (way how = BY_MATRIX; how < WAYS; how++) {
-        gsp_solve_result result = solve_by(how, &s, (options){0}, b, x);
+        gsp_solve_result result =
+            solve_by(how, &s, (options){.apply_operator = how ? multiply_accurately : NULL}, b, x);
         assert_true(result.outcome == GSP_OUTCOME_CONVERGED && result.iterations == 0 && result.rounding_floor > 1e-6);
     }
 }

@@ -23,7 +23,7 @@ GSP_INLINE gsp_row_sums GSP_TYPED(gsp_sum_row)(gsp_row_summation how, int consta
     const scalar *values = (const scalar *)blocks->values;
     bool counts = how == GSP_ROW_BEYOND_FLOAT && !x;
     gsp_row_sums sums = {{0, 0}, 0, 0, 0, 0};
-    if (!constant && !m->ptr) {
+    if (!constant && (f->slots.format == GSP_FORMAT_DIA || f->slots.format == GSP_FORMAT_DENSE)) {
         gsp_span span = gsp_find_span(f, row, 0, f->slots.cols);
         for (int64_t k = span.begin; k < span.end; k++) {
             int32_t col = (int32_t)gsp_candidate_col(f, row, k);
@@ -72,7 +72,7 @@ GSP_INLINE void GSP_TYPED(finish_ragged_row)(const finish_ragged_row_args *a, in
         scalar sum = ((const scalar *)a->sums)[row + c * (int64_t)a->matrix.sorted.rows * a->matrix.slots.blocks.size];
         if (sum != sum) // NOLINT(misc-redundant-expression)
             sum = (scalar)GSP_TYPED(gsp_compensated_row)(&a->matrix, (int32_t)row, 1,
-                                                         (const scalar *)p->x + c * p->x_col, 0, NULL);
+                                                         (const scalar *)p->x + c * p->x_col, 0, (const scalar *)p->y);
         GSP_TYPED(gsp_store)((scalar *)p->y + row * p->y_row + c * p->y_col, sum, (scalar)p->alpha, (scalar)p->beta);
     }
 }

@@ -26,7 +26,7 @@ gsp_add_benchmark(read_floor read_floor.c floor)
 gsp_add_benchmark(survey_gpusparse survey_gpusparse.c floor)
 
 foreach(backend ${gsp_gpu_backends})
-  foreach(topic spmv blocks solve)
+  foreach(topic spmv blocks solve survey)
     set(vendor_object)
     gsp_compile_for_gpu(${backend} ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_vendor.hip vendor_object)
     gsp_add_benchmark(${topic}_${backend} ${vendor_object} ${gsp_${backend}_libraries} stdc++)

@@ -77,6 +77,43 @@ double bench_now(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+bool bench_is_estimated(void) {
+    return getenv("AMDSIM_TRACE");
+}
+
+/* Adds up the estimates that the simulator has traced since the last call, and labels what follows. */
+static double read_estimates(const char *next) {
+    static long position;
+    double microseconds = 0;
+    char *line = NULL;
+    size_t room = 0;
+    FILE *trace = fopen(getenv("AMDSIM_TRACE"), "a+");
+    bench_require(trace && fseek(trace, position, SEEK_SET) == 0, "the simulator's trace");
+    while (getline(&line, &room, trace) > 0)
+        if (strncmp(line, "estimate\t", strlen("estimate\t")) == 0) microseconds += strtod(strchr(line, '\t'), NULL);
+    position = ftell(trace);
+    bench_require(fprintf(trace, "step\t%s\t\n", next) > 0 && fclose(trace) == 0, "the simulator's trace");
+    free(line);
+    return 1e-6 * microseconds;
+}
+
+static const char *label = "unnamed";
+
+double bench_time_once(bench_call *call, bench_finish *finish, void *user) {
+    if (!bench_is_estimated()) {
+        double start = bench_now();
+        call(user);
+        return finish ? finish(start, user) : bench_now() - start;
+    }
+    finish(0, user);
+    read_estimates("other");
+    finish(0, user);
+    double last_wait = read_estimates(label);
+    call(user);
+    finish(0, user);
+    return read_estimates("other") - last_wait;
+}
+
 double bench_time(bench_call *call, bench_finish *finish, void *user) {
     const double batch_seconds = 0.003, total_seconds = 0.05, most_seconds = 0.5;
     enum {
@@ -85,6 +122,7 @@ double bench_time(bench_call *call, bench_finish *finish, void *user) {
     double best = INFINITY, spent = 0;
     call(user);
     if (finish) finish(0, user);
+    if (bench_is_estimated()) return bench_time_once(call, finish, user);
     for (int64_t calls = 1, batches = 0; (batches < FEWEST_BATCHES || spent < total_seconds) && spent < most_seconds;) {
         double start = bench_now();
         for (int64_t i = 0; i < calls; i++)
@@ -105,22 +143,10 @@ void bench_report(const char *library, const char *variant, double value) {
     printf("%s\t%s\t%.6g\n", library, variant, value);
 }
 
-static void label_trace(const char *trace, const char *library, const char *variant) {
-    FILE *file = fopen(trace, "a");
-    bench_require(file && fprintf(file, "step\t%s\t%s\n", library, variant) > 0 && fclose(file) == 0, trace);
-}
-
 void bench_measure(const char *library, const char *variant, bench_call *call, bench_finish *finish, void *user) {
-    const char *trace = getenv("AMDSIM_TRACE");
-    if (!trace) {
-        bench_report(library, variant, bench_time(call, finish, user));
-        return;
-    }
-    finish(0, user);
-    label_trace(trace, library, variant);
-    call(user);
-    finish(0, user);
-    label_trace(trace, "other", "other");
+    label = variant;
+    bench_report(library, variant, bench_time(call, finish, user));
+    label = "unnamed";
 }
 
 double *bench_random(int64_t count) {

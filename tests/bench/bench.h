@@ -37,13 +37,17 @@ void bench_check(const bench_problem *problem, const double *y, int64_t first, i
 
 double bench_now(void);
 
-/* The mean time of a call in the fastest of several batches. `finish`, if there is one, ends a batch, and returns the
- * time to use for it, given this process's: it waits for a GPU, or agrees with other ranks. */
+/* Under the simulator's clock (amdsim/estimate), times are its estimates. */
+bool bench_is_estimated(void);
+
+/* The time of one call; and its mean time in the fastest of several batches. `finish`, if there is one, ends a batch,
+ * and returns the time to use for it, given this process's: it waits for a GPU, or agrees with other ranks. */
 typedef void bench_call(void *user);
 typedef double bench_finish(double start, void *user);
+double bench_time_once(bench_call *call, bench_finish *finish, void *user);
 double bench_time(bench_call *call, bench_finish *finish, void *user);
 
-/* Under a simulator's trace (AMDSIM_TRACE) a step is not timed. It runs once, between two labels in the trace. */
+/* Reports the second, and names it in the simulator's table. */
 void bench_measure(const char *library, const char *variant, bench_call *call, bench_finish *finish, void *user);
 
 /* In (-0.5, 0.5), the same in every program. */

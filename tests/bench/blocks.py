@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Times batches, products into DIA and with several columns, extraction and assembly, beside their peers.
-
-With --simulator it compares counts of work with rocSPARSE's instead of times.
-"""
+"""Times batches, products into DIA and with several columns, extraction and assembly, beside their peers."""
 
 import argparse
 import tempfile
@@ -10,11 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import COUNTS, Command, any_vendor, best_of, count_work, microseconds, print_table, run
+from measure import Command, add_common_options, any_vendor, best_of, microseconds, parse_options, print_table, run
 
 Case = tuple[str, list[str]]  # its name, and the programs' arguments
 
 BATCHES = [(3, 3, 400), (3, 3, 200000), (8, 8, 30000), (16, 16, 8000), (32, 32, 2000), (3, 32, 400), (3, 32, 5000)]
+SIMULATED_BATCHES = [(3, 3, 20000), (8, 8, 2000), (32, 32, 200), (3, 32, 400), (64, 64, 20)]
 BANDS = [(2000, 9, 16), (2000, 33, 64), (200000, 9, 16), (100000, 33, 64)]
 SMALL = ["reservoir/spe9.mtx.gz", "collection/wang4.mtx.gz", "collection/bcsstk17.mtx.gz"]
 LARGE = ["stencil:7:100", "grid:3:50"]
@@ -47,16 +45,6 @@ def compare_times(title: str, ours: Command, peers: Sequence[Command], cases: Se
     print_table([title, *ratios], [*rows, ["geometric mean", *means]])
 
 
-def compare_counts(simulator: Path, programs: Path, kind: str, cases: Sequence[Case]) -> None:
-    """A cell is rocSPARSE's instructions, requests and bytes over ours."""
-    layouts, rows = ["by column", "by row"], []
-    for name, arguments in cases:
-        ours = count_work(simulator, [programs / "blocks_gpusparse", "hip", kind, *arguments])
-        theirs = count_work(simulator, [programs / "blocks_hip", kind, *arguments])
-        rows.append([name, *(" / ".join(f"{theirs[v][c] / ours[v][c]:.2f}" for c in COUNTS) for v in layouts)])
-    print_table([kind, *layouts], rows)
-
-
 def peer_commands(programs: Path, device: str, kind: str) -> list[Command]:
     backend = device.split(":")[0]
     if kind == "move":
@@ -77,17 +65,14 @@ def peer_commands(programs: Path, device: str, kind: str) -> list[Command]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", default=["batch", "band", "columns", "move"])
-    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/ and collection/")
-    parser.add_argument("--rounds", type=int, default=2, help="how often each program runs, in turn")
-    parser.add_argument("--simulator", type=Path, help="the amdsim command")
-    options = parser.parse_args()
-    programs, simulated = options.programs.resolve(), options.simulator is not None
+    add_common_options(parser, rounds=2)
+    options = parse_options(parser)
+    programs, simulated = options.programs, options.simulator is not None
     with tempfile.TemporaryDirectory() as folder:
         for kind in options.kinds:
             if kind == "batch":
-                cases = [(f"{n} of {a} to {b} rows", [str(a), str(b), str(n)]) for a, b, n in BATCHES]
+                batches = SIMULATED_BATCHES if simulated else BATCHES
+                cases = [(f"{n} of {a} to {b} rows", [str(a), str(b), str(n)]) for a, b, n in batches]
             elif kind == "band":
                 bands = BANDS[:2] if simulated else BANDS
                 cases = [(f"{n} rows, {d} diagonals, k = {k}", [str(n), str(d), str(k)]) for n, d, k in bands]
@@ -96,12 +81,9 @@ def main() -> None:
                 problems = make_problems(programs, files + ([] if simulated else LARGE), folder)
                 cases = [(f"{name} x {n}", [*path, str(n)]) for name, path in problems for n in (4, 8)]
             else:
-                cases = make_problems(programs, [] if simulated else MOVES, folder)
-            if not simulated:
-                ours = Command([programs / "blocks_gpusparse", options.device, kind])
-                compare_times(kind, ours, peer_commands(programs, options.device, kind), cases, options.rounds)
-            elif kind in ("band", "columns"):
-                compare_counts(options.simulator, programs, kind, cases)
+                cases = make_problems(programs, MOVES[:2] if simulated else MOVES, folder)
+            ours = Command([programs / "blocks_gpusparse", options.device, kind])
+            compare_times(kind, ours, peer_commands(programs, options.device, kind), cases, options.rounds)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,13 @@ static double take_seconds(double start, void *user) {
     return seconds;
 }
 
+static double no_wait(double start, void *user) {
+    (void)user;
+    return bench_now() - start;
+}
+
 double bench_time_restored(bench_call *restore, bench_call *call, void *user) {
+    if (bench_is_estimated()) return restore(user), bench_time_once(call, no_wait, user);
     return bench_time(restore_and_call, take_seconds, &(restored_call){restore, call, user, 0});
 }
 

@@ -1,20 +1,19 @@
 """Running the benchmark's programs, and printing what they measured."""
 
+import argparse
 import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 CORES = len(os.sched_getaffinity(0))
 
-COUNTS = {"instructions": [6], "requests": [7], "bytes": [8, 9]}  # columns of a kernel's line in amdsim's trace
+SIMULATOR: list[str | Path] = []  # the command under which all programs run, if any
 
 Results = dict[str, dict[str, float]]  # by library, then by variant
-Steps = dict[str, Counter[str]]  # by variant, then by count
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,14 @@ def any_vendor(programs: Path) -> dict[str, str]:
 
 
 def run(command: Command) -> Results:
+    launcher, threads = SIMULATOR, {"OMP_PROC_BIND": "spread"}
     if command.ranks:
         launcher = ["mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "-n", str(command.ranks)]
         threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    else:
-        launcher, threads = [], {"OMP_PROC_BIND": "spread"}
-    environment = os.environ | threads | command.environment
-    done = subprocess.run([*launcher, *command.words], env=environment, stdout=subprocess.PIPE, text=True, check=False)
+    with tempfile.NamedTemporaryFile() as trace:
+        clock = {"AMDSIM_CLOCK": "1", "AMDSIM_TRACE": trace.name} if SIMULATOR else {}
+        done = subprocess.run([*launcher, *command.words], env=os.environ | threads | clock | command.environment,
+                              stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode:
         sys.exit(f"{command.words[0]} failed with status {done.returncode}")
     results: Results = {}
@@ -59,26 +59,22 @@ def best_of(commands: Sequence[Command], rounds: int) -> Results:
     return best
 
 
-def count_work(simulator: Path, words: Sequence[str | Path]) -> Steps:
-    """Runs a program on the simulated GPU, and adds up the trace by variant."""
-    steps: Steps = defaultdict(Counter)
-    step = steps["other"]
-    with tempfile.NamedTemporaryFile("r") as trace:
-        run(Command([simulator, *words], {"AMDSIM_TRACE": trace.name}))
-        for fields in (line.rstrip().split("\t") for line in trace):
-            if fields[0] == "step":
-                step = steps[fields[2]]
-            elif fields[0] == "kernel":
-                step.update({name: sum(int(fields[column]) for column in columns) for name, columns in COUNTS.items()})
-                step["launches"] += 1
-                step["stack"] += int(fields[5])
-            elif fields[0] in ("fill", "copy_d2d"):
-                step.update({"launches": 1, "moved": int(fields[1]) * (1 if fields[0] == "fill" else 2)})
-            elif fields[0] == "wait":
-                step["waits"] += 1
-            elif fields[0] == "copy_h2d":
-                step["sent"] += int(fields[1])
-    return steps
+def add_common_options(parser: argparse.ArgumentParser, rounds: int) -> None:
+    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/ and collection/")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--rounds", type=int, default=rounds, help="how often each program runs, in turn")
+    parser.add_argument("--simulator", type=Path, help="the amdsim command: gives its clock's estimates for hip")
+
+
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    options = parser.parse_args()
+    options.programs = options.programs.resolve()
+    if options.simulator:
+        options.device, options.rounds = "hip", 1
+        SIMULATOR.append(options.simulator)
+        print("These are the estimates of a model, not measured times.\n")
+    return options
 
 
 def microseconds(seconds: float) -> str:

@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Times a Newton step (new values, ILU(0), BiCGStab) beside its peers.
-
-With --simulator it compares counts of work with the same solve on rocSPARSE instead of times.
-"""
+"""Times a Newton step (new values, ILU(0), BiCGStab) beside its peers."""
 
 import argparse
 import tempfile
@@ -11,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import CORES, Command, best_of, count_work, print_table, run
+from measure import CORES, Command, add_common_options, best_of, parse_options, print_table, run
 
 RESERVOIRS = ["spe9", "spe9_next", "spe9_ow", "drogon"]
 GENERATED = ["flow:1:49", "flow:2:49", "flow:3:49", "flow:1:106", "flow:3:106"]
@@ -63,37 +60,15 @@ def compare_times(programs: Path, sources: Sequence[str], problem: Path, device:
         print(f"Geometric mean for {label}: {geometric_mean(values):.2f}")
 
 
-def compare_counts(simulator: Path, programs: Path, sources: Sequence[str], problem: Path) -> None:
-    """A cell is rocSPARSE's count, then ours. Launches include fills and copies on the device, and so do bytes."""
-    rows = []
-    for source in sources:
-        name = make_problem(programs, source, problem)
-        both = [count_work(simulator, [programs / "solve_hip", problem]),
-                count_work(simulator, [programs / "solve_gpusparse", problem, "hip", "ilu0"])]
-        for tolerance in TOLERANCES:
-            counts = [[c["launches"], c["waits"], round((c["bytes"] + c["moved"]) / 1e6)]
-                      for c in (steps[tolerance] for steps in both)]
-            rows.append([name, tolerance, *(f"{theirs:,} / {ours:,}" for theirs, ours in zip(*counts))])
-    print_table(["System", "To", "Launches", "Waits", "Megabytes"], rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/generators.h")
-    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/")
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--rounds", type=int, default=1, help="how often each program runs, in turn")
-    parser.add_argument("--simulator", type=Path, help="the amdsim command")
-    options = parser.parse_args()
-    programs = options.programs.resolve()
+    add_common_options(parser, rounds=1)
+    options = parse_options(parser)
     files = [str(file) for name in RESERVOIRS if (file := options.data / f"reservoir/{name}.mtx.gz").exists()]
+    sources = options.sources or ([*files[:1], "mesh:1:100000"] if options.simulator else files + GENERATED)
     with tempfile.TemporaryDirectory() as folder:
-        problem = Path(folder, "problem")
-        if options.simulator:
-            compare_counts(options.simulator, programs, options.sources or files[:1], problem)
-        else:
-            compare_times(programs, options.sources or files + GENERATED, problem, options.device, options.rounds)
+        compare_times(options.programs, sources, Path(folder, "problem"), options.device, options.rounds)
 
 
 if __name__ == "__main__":

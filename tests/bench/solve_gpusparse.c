@@ -9,8 +9,13 @@ static struct {
     gsp_matrix *matrix;
     gsp_solver *solver;
     gsp_dense values, b, x, host_x;
-    double analysis_seconds;
+    gsp_solver_options options;
 } s;
+
+static void analyse(void *user) {
+    (void)user;
+    must(gsp_solver_create(s.matrix, &s.options, &s.solver));
+}
 
 static int step(double tolerance, void *user) {
     gsp_solve_result result;
@@ -21,7 +26,6 @@ static int step(double tolerance, void *user) {
     gsp_status status = gsp_solve(s.solver, s.b, s.x, &result);
     if (status == GSP_ERROR_NOT_CONVERGED) return -1;
     must(status);
-    s.analysis_seconds += result.analysis_seconds;
     return result.iterations;
 }
 
@@ -41,7 +45,7 @@ int main(int argc, char **argv) {
     bench_problem p = bench_load(argv[1]);
     const bench_matrix *m = p.declares_blocks ? &p.bsr : &p.csr;
     const char *variant = argc > 3 ? argv[3] : "gpusparse";
-    gsp_solver_options options = {
+    s.options = (gsp_solver_options){
         .from_zero = true,
         .preconditioner = {.kind = strcmp(variant, "ilu0") == 0 ? GSP_PRECONDITIONER_ILU0 : GSP_PRECONDITIONER_DEFAULT,
                            .float_factors = strcmp(variant, "float") == 0}};
@@ -54,10 +58,9 @@ int main(int argc, char **argv) {
     s.b = upload_vector(s.context, p.rhs, p.csr.rows);
     s.x = upload_vector(s.context, p.y, p.csr.rows);
     must(gsp_dense_pin(s.context, &s.values));
-    must(gsp_solver_create(s.matrix, &options, &s.solver));
+    bench_report(variant, "analysis", bench_time_once(analyse, finish, NULL));
     bench_measure_solver(&p, &(bench_solver){variant, step, solution, finish, NULL});
     must(gsp_matrix_get_info(s.matrix, &matrix));
     must(gsp_solver_get_info(s.solver, &solver));
-    bench_report(variant, "analysis", s.analysis_seconds);
     bench_report(variant, "memory", (double)(matrix.total_bytes + solver.bytes) / (double)matrix.descriptor_bytes);
 }

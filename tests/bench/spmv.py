@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Times our product beside every peer that was built, and prints Markdown tables.
-
-With --simulator it compares counts of work with rocSPARSE's instead of times.
-"""
+"""Times our product beside every peer that was built, and prints Markdown tables."""
 
 import argparse
 import tempfile
@@ -11,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import CORES, COUNTS, Command, Results, Steps, any_vendor, best_of, count_work, microseconds
+from measure import CORES, Command, Results, add_common_options, any_vendor, best_of, microseconds, parse_options
 from measure import print_table, run
 
 GENERATED = [
@@ -19,11 +16,14 @@ GENERATED = [
     "grid:2:90", "grid:3:70", "grid:4:58", "grid:5:50", "grid:6:44", "grid:7:40", "grid:8:36",
     "powerlaw:1500000",
 ]
-SIMULATED = ["stencil:5:300", "stencil:7:48", "stencil:27:32", "grid:3:20", "mesh:1:500000"]
+SIMULATED = [
+    "stencil:5:300", "stencil:27:32", "grid:2:40", "grid:3:10", "grid:4:24", "grid:5:20", "grid:7:16", "grid:8:20",
+    "flow:3:40", "mesh:1:500000", "mesh:3:2000000", "powerlaw:100000", "row:800000", "column:800000",
+]
 
 
 def find_sources(data: Path, simulated: bool) -> list[str]:
-    files = sorted(data.glob("reservoir/*.mtx*")) + ([] if simulated else sorted(data.glob("collection/*.mtx*")))
+    files = sorted(data.glob("reservoir/*.mtx*")) + sorted(data.glob("collection/*.mtx*"))
     return [str(file) for file in files if "_b." not in file.name] + (SIMULATED if simulated else GENERATED)
 
 
@@ -81,22 +81,6 @@ def print_times(results: dict[str, Results], on_gpu: bool) -> None:
     print_with_means(["Matrix", "Values", *peers, *columns], rows)
 
 
-def print_counts(counts: dict[str, tuple[Steps, Steps]]) -> None:
-    """Each ratio is against the algorithm of rocSPARSE that does best by that count."""
-    rows: list[list[str | float]] = []
-    for name, (ours, vendor) in counts.items():
-        best = {count: min(steps[count] for variant, steps in vendor.items() if variant.startswith(("csr", "bsr")))
-                for count in COUNTS}
-        product = ours["optimized"]
-        rows.append([name, *(best[count] / product[count] for count in COUNTS),
-                     best["bytes"] / ours["float values"]["bytes"], str(product["launches"]), str(product["stack"]),
-                     *(" / ".join(f"{ours[step][c] / ours['plain'][c]:.1f}" for c in COUNTS)
-                       for step in ("optimize", "repack")),
-                     f"{ours['update']['sent']:,}"])
-    print_with_means(["Matrix", "Instructions", "Requests", "Bytes", "Bytes, float values", "Launches", "Stack",
-                      "Optimising", "Repacking", "Update sends"], rows)
-
-
 def draw_chart(results: dict[str, Results], path: Path) -> None:
     figure = import_module("matplotlib.figure").Figure(figsize=(10, 4.5), layout="constrained")
     axes = figure.subplots()
@@ -116,32 +100,20 @@ def draw_chart(results: dict[str, Results], path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", help="files, or the generated kinds in generators.h (default: all)")
-    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="holds reservoir/ and collection/")
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--rounds", type=int, default=3, help="how often each program runs, in turn")
-    parser.add_argument("--simulator", type=Path, help="the amdsim command")
+    add_common_options(parser, rounds=3)
     parser.add_argument("--chart", type=Path, help="also draw the ratios into this picture")
-    options = parser.parse_args()
+    options = parse_options(parser)
     if options.chart:
         import_module("matplotlib")  # fail before measuring
-    programs = options.programs.resolve()
-    times, counts = {}, {}
+    programs, times = options.programs, {}
     with tempfile.TemporaryDirectory() as folder:
         problem = Path(folder, "problem")
         for source in options.sources or find_sources(options.data, options.simulator is not None):
             size = run(Command([programs / "bench_problem", source, problem]))
-            ours = [programs / "spmv_gpusparse", problem]
-            if options.simulator:
-                counts[name_of(source)] = (count_work(options.simulator, [*ours, "hip"]),
-                                           count_work(options.simulator, [programs / "spmv_hip", problem]))
-            else:
-                peers = [peer.with_arguments(problem) for peer in peer_commands(programs, options.device)]
-                times[name_of(source)] = size | best_of([Command([*ours, options.device]), *peers], options.rounds)
-    if options.simulator:
-        print_counts(counts)
-    else:
-        print_times(times, not options.device.startswith("cpu"))
+            ours = Command([programs / "spmv_gpusparse", problem, options.device])
+            peers = [peer.with_arguments(problem) for peer in peer_commands(programs, options.device)]
+            times[name_of(source)] = size | best_of([ours, *peers], options.rounds)
+    print_times(times, not options.device.startswith("cpu"))
     if options.chart:
         draw_chart(times, options.chart)
 

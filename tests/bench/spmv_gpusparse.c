@@ -44,13 +44,10 @@ static double finish(double start, void *user) {
 }
 
 static void measure(const char *name, bench_call *call, state *s) {
-    if (call != optimize || getenv("AMDSIM_TRACE")) {
+    if (call == optimize) /* only the first does anything */
+        bench_report("gpusparse", name, bench_time_once(call, finish, s));
+    else
         bench_measure("gpusparse", name, call, finish, s);
-        return;
-    }
-    double start = bench_now(); /* only the first optimisation does anything */
-    call(s);
-    bench_report("gpusparse", name, finish(start, s));
 }
 
 static void check(const bench_problem *p, const state *s) {

@@ -16,7 +16,7 @@ bool survey_can_square(const bench_matrix *m) {
     int64_t terms = 0;
     for (int64_t k = 0; k < m->count && m->rows == m->cols; k++)
         terms += m->ptr[m->col[k] + 1] - m->ptr[m->col[k]];
-    return terms > 0 && terms <= 20 * (int64_t)m->count;
+    return terms > 0 && terms <= 100 * (int64_t)m->count;
 }
 
 bool survey_is_banded(const bench_matrix *m) {

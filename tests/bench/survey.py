@@ -14,9 +14,11 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from measure import CORES, Command, Results, any_vendor, best_of, microseconds, print_table, run
+from measure import CORES, Command, Results, add_common_options, any_vendor, best_of, microseconds, parse_options
+from measure import print_table, run
 
 SOURCES = [f"{kind}:{entries}" for kind in ("mesh:1", "mesh:3", "band:9") for entries in (10**3, 10**5, 10**7)]
+SIMULATED = ["mesh:1:10000", "mesh:1:100000", "mesh:3:500000", "stencil:27:20", "flow:1:40", "row:4000", "column:4000"]
 CORNERS = [f"{kind}:{entries}" for kind in ("band:3", "row", "column") for entries in (10**5, 10**6)]
 
 
@@ -58,7 +60,8 @@ def describe(results: Results, operation: str) -> str:
         return ""
     ours, floor = results["gpusparse"][operation], results.get("floor", {}).get(operation)
     peers = [(times[variant], name) for name, times in results.items() if name not in ("gpusparse", "floor")
-             for variant in (operation, operation.removesuffix(", optimised")) if variant in times]
+             for variant in (operation, operation.removesuffix(", optimised"), operation.replace("dilu", "ilu0"))
+             if variant in times]
     best = f"{min(peers)[0] / ours:.2f} {min(peers)[1][0]}" if peers else "-"
     return f"{microseconds(ours)}; {best}; " + (f"{ours / floor:.1f}" if floor else "-")
 
@@ -66,30 +69,31 @@ def describe(results: Results, operation: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="*", help="files, or the generators of tests/bench/generators.h")
-    parser.add_argument("--programs", type=Path, default=Path("build/bench"))
-    parser.add_argument("--data", type=Path, help="not used")
-    parser.add_argument("--device", default="cpu")
+    add_common_options(parser, rounds=1)
     parser.add_argument("--only", default="", help="a regular expression for the operations")
     parser.add_argument("--corners", action="store_true", help="a chain, a dense row and a dense column; no peers")
     parser.add_argument("--alone", action="store_true", help="leave the peers out")
-    options = parser.parse_args()
+    options = parse_options(parser)
     os.environ["BENCH_ONLY"] = options.only
-    programs, measured = options.programs.resolve(), {}
+    programs, measured = options.programs, {}
     with tempfile.TemporaryDirectory() as folder:
         problem, text = Path(folder, "problem"), Path(folder, "text.mtx")
-        for source in options.sources or (CORNERS if options.corners else SOURCES):
+        for source in options.sources or (CORNERS if options.corners else SIMULATED if options.simulator else SOURCES):
             run(Command([programs / "bench_problem", source, problem]))
             commands = [Command([programs / "survey_gpusparse", problem, options.device, text])]
-            if options.device.startswith("cpu") and not options.alone and not options.corners:
+            if not options.device.startswith("cpu") and not options.alone:
+                commands.append(Command([programs / f"survey_{options.device.split(':')[0]}", problem]))
+            elif not options.alone and not options.corners:
                 commands += peers_for(programs, problem, text, options.only)
-            results = measured[Path(source).name] = best_of(commands, 1)
-            results.setdefault("gpusparse", {}).update(
-                time_commands(programs.parent / "bin/gpusparse", options.device, text, options.only))
+            results = measured[Path(source).name] = best_of(commands, options.rounds)
+            ours = results.setdefault("gpusparse", {})
+            if not options.simulator:
+                ours.update(time_commands(programs.parent / "bin/gpusparse", options.device, text, options.only))
     operations = {operation: None for results in reversed(measured.values()) for operation in results["gpusparse"]}
     print_table(["Operation", *measured],
                 [[operation, *(describe(results, operation) for results in measured.values())]
                  for operation in operations])
-    if re.search(options.only, "reading"):
+    if re.search(options.only, "reading") and not options.simulator:
         readers = ["gpusparse", "CHOLMOD", "SciPy"]
         print_table(["Reading", *readers],
                     [[name, *(microseconds(results[reader]["reading"]) if reader in results else ""

@@ -27,7 +27,7 @@ static struct {
 /* `bytes` is the least that the operation reads and writes. */
 static void measure(const char *name, gsp_status (*operation)(void), int64_t bytes) {
     if (!survey_wants(name)) return;
-    bench_report("gpusparse", name, bench_time(run_call, finish_call, &(library_call){s.context, operation}));
+    bench_measure("gpusparse", name, run_call, finish_call, &(library_call){s.context, operation});
     bench_report("floor", name, floor_seconds(s.context, bytes));
 }
 
@@ -73,6 +73,7 @@ static void survey_updates(void) {
     measure("upload", upload_again, bytes);
     measure("update", update, 2 * value_bytes);
     measure("optimise", optimize, bytes);
+    if (!survey_wants("update, optimised")) return;
     must(gsp_matrix_optimize(s.matrix, 0));
     measure("update, optimised", update, 3 * value_bytes);
     must(gsp_matrix_optimize(s.matrix, GSP_OPTIMIZE_VENDOR));
@@ -187,6 +188,7 @@ static gsp_status extract(void) {
 
 static void survey_extraction(const bench_matrix *csr) {
     int64_t values = (int64_t)SURVEY_BLOCK * csr->rows;
+    if (!survey_wants("extraction, plan") && !survey_wants("extraction, again")) return;
     must(plan_extraction());
     must(gsp_batch_create_for_extraction(s.extraction, GSP_DOUBLE, &s.batch));
     measure("extraction, plan", plan_extraction, 4 * (s.given->count + values));
@@ -237,7 +239,8 @@ static void survey_preconditioner(gsp_preconditioner_kind kind) {
         char name[64];
         gsp_preconditioner_info info;
         snprintf(name, sizeof name, "%s, %s", gsp_preconditioner_name(kind), phases[phase]);
-        if (!survey_wants(name) || (!s.preconditioner && factor_first() != GSP_OK)) continue;
+        if (!survey_wants(name)) continue;
+        if (!s.preconditioner && factor_first() != GSP_OK) break;
         must(gsp_preconditioner_get_info(s.preconditioner, &info));
         measure(name, operations[phase], 8 * (info.values + (phase == 2 ? 2 * s.x.rows : info.values)));
     }
@@ -261,7 +264,7 @@ static void survey_solve(const char *name, gsp_method method, gsp_preconditioner
     must(gsp_solver_create(s.matrix, &s.options, &s.solver));
     gsp_solve(s.solver, s.x, s.y, &result);
     if (result.iterations == SURVEY_ITERATIONS && result.residual > 1e-12) { /* else a peer may stop early */
-        bench_report("gpusparse", name, bench_time(run_call, finish_call, &(library_call){s.context, solve}));
+        bench_measure("gpusparse", name, run_call, finish_call, &(library_call){s.context, solve});
         bench_report("floor", name,
                      SURVEY_ITERATIONS * passes *
                          floor_seconds(s.context, 8 * (value_count(s.given) + vectors * s.x.rows / passes)));
@@ -277,8 +280,53 @@ static void survey_solves(const bench_problem *p) {
 
     survey_solve("bicgstab with ilu0", GSP_BICGSTAB, GSP_PRECONDITIONER_ILU0, 3, 20);
     survey_solve("gmres with ilu0", GSP_GMRES, GSP_PRECONDITIONER_ILU0, 2, 24);
+    if (!survey_wants("cg with jacobi")) return;
     must(gsp_matrix_optimize(s.matrix, 0)); /* ILU(0) has a packed form of its own */
     survey_solve("cg with jacobi", GSP_CG, GSP_PRECONDITIONER_JACOBI, 1, 10);
+}
+
+static gsp_status dot(void) {
+    return gsp_dense_dot(s.context, s.x, s.y, GSP_SUM_FAST, s.values);
+}
+
+static gsp_status norm(void) {
+    return gsp_dense_norm(s.context, s.x, GSP_NORM_2, GSP_SUM_COMPENSATED, s.values);
+}
+
+static gsp_status axpy(void) {
+    return gsp_dense_axpy(s.context, 1e-9, s.x, s.y);
+}
+
+static gsp_status gram_matrix(void) {
+    return gsp_dense_gemm(s.context, 1, gsp_dense_transposed(s.x), s.y, 0, s.values);
+}
+
+static gsp_status combine_columns(void) {
+    return gsp_dense_gemm(s.context, 1, s.x, s.values, 0, s.y);
+}
+
+static gsp_status scale_rows(void) {
+    return gsp_matrix_scale_rows(s.matrix, s.x);
+}
+
+static gsp_status multiply_compensated(void) {
+    return gsp_spmv_compensated(s.matrix, GSP_NORMAL, 1, s.x, 0, s.y);
+}
+
+/* On vectors of the matrix's length. */
+static void survey_arithmetic(void) {
+    make_vectors(GSP_DOUBLE, 1);
+    int64_t bytes = 8 * s.x.rows;
+    must(gsp_dense_create(s.context, GSP_DOUBLE, GSP_DEVICE, 1, 1, &s.values));
+    measure("dot", dot, 2 * bytes);
+    measure("norm, compensated", norm, bytes);
+    measure("axpy", axpy, 3 * bytes);
+    measure("scaling rows", scale_rows, 2 * bytes_of(s.matrix));
+    measure("compensated product", multiply_compensated, bytes_of(s.matrix) + 2 * bytes);
+    make_vectors(GSP_DOUBLE, SURVEY_COLUMNS);
+    must(gsp_dense_create(s.context, GSP_DOUBLE, GSP_DEVICE, SURVEY_COLUMNS, SURVEY_COLUMNS, &s.values));
+    measure("GEMM, X^T Y", gram_matrix, 2 * bytes * SURVEY_COLUMNS);
+    measure("GEMM, X C", combine_columns, 2 * bytes * SURVEY_COLUMNS);
 }
 
 static gsp_status read_file(void) {
@@ -314,6 +362,8 @@ int main(int argc, char **argv) {
     survey_assembly(&p.csr);
     survey_extraction(&p.csr);
     survey_square();
+    survey_arithmetic();
     survey_solves(&p);
+    if (bench_is_estimated()) return 0; /* the host's work is not in the estimates */
     if (survey_wants("reading") || survey_wants("writing") || survey_wants("command")) survey_files();
 }

@@ -7,11 +7,12 @@
 typedef struct {
     const bench_solver *solver;
     double tolerance;
+    int iterations;
 } step;
 
 static void take_step(void *user) {
-    const step *s = user;
-    s->solver->step(s->tolerance, s->solver->user);
+    step *s = user;
+    s->iterations = s->solver->step(s->tolerance, s->solver->user);
 }
 
 static double finish(double start, void *user) {
@@ -50,21 +51,16 @@ void bench_measure_solver(const bench_problem *problem, const bench_solver *solv
     bench_require(problem->rhs, "the problem has no right-hand side");
     solver->step(1e-1, solver->user); /* the analysis, and whatever else happens only once */
     for (size_t n = 0; n < sizeof tolerances / sizeof *tolerances; n++) {
-        step s = {solver, strtod(tolerances[n], NULL)};
-        double start = bench_now();
-        int iterations = solver->step(s.tolerance, solver->user);
-        double seconds = finish(start, &s);
+        step s = {solver, strtod(tolerances[n], NULL), 0};
+        double seconds = bench_time_once(take_step, finish, &s);
         const double *x = solver->solution(solver->user);
-        if (iterations < 0) return;
-        if (getenv("AMDSIM_TRACE"))
-            bench_measure(solver->library, tolerances[n], take_step, finish, &s);
-        else if (seconds < 1)
-            seconds = time_steps(&s);
+        if (s.iterations < 0) return;
+        if (seconds < 1 && !bench_is_estimated()) seconds = time_steps(&s);
         if (!x) continue;
         bench_require(bench_residual(problem, x) <= 1.1 * s.tolerance, "a wrong solution");
         char variant[32];
         snprintf(variant, sizeof variant, "%s iterations", tolerances[n]);
         bench_report(solver->library, tolerances[n], seconds);
-        bench_report(solver->library, variant, iterations);
+        bench_report(solver->library, variant, s.iterations);
     }
 }

@@ -113,7 +113,8 @@ GSP_API gsp_status gsp_context_set_threads(gsp_context *context, int32_t threads
 GSP_API gsp_status gsp_context_wait(gsp_context *context);
 
 /* Supplies device memory (on the cpu back end, the memory of matrices and vectors). `allocate` returns memory aligned
- * to 64 bytes, or NULL. `release` is called once no queued work uses the memory. */
+ * to 64 bytes, or NULL. `release` is called once no queued work uses the memory. A GPU's context asks for chunks of
+ * some MiB, which several objects may share, and gives one back as soon as none does. */
 typedef struct gsp_allocator {
     void *(*allocate)(size_t bytes, void *user);
     void (*release)(void *memory, size_t bytes, void *user);

@@ -71,7 +71,7 @@ GSP_API gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, 
 typedef struct gsp_preconditioner_info {
     gsp_preconditioner_kind kind; /* never GSP_PRECONDITIONER_DEFAULT */
     int64_t values;               /* in the factors or the inverse */
-    int64_t levels;               /* ILU(0) and DILU: the longest chain of rows that share an entry */
+    int64_t levels;               /* ILU(0) and DILU: the longest chain of rows that wait for each other */
     int64_t failed_row;           /* the first row, from 0, of the block on which the latest refresh failed; or -1 */
     int64_t bytes;                /* of device memory, without the matrix's */
     uint64_t reserved[4];

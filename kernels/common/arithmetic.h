@@ -8,7 +8,8 @@
 
 enum {
     GSP_RUN_ELEMENTS = 1024, /* that an item takes on a CPU */
-    GSP_FAN_IN = 64,         /* partial results that an item merges */
+    GSP_REDUCED_ELEMENTS = 4096,
+    GSP_FAN_IN = 64, /* partial results that an item merges */
 };
 
 typedef enum gsp_combination {
@@ -103,13 +104,11 @@ GSP_INLINE double gsp_finish_partial(gsp_reduction what, gsp_partial p) {
     return total == 0 ? sqrt(p.small) / GSP_RESCALE : sqrt(total + p.small / GSP_RESCALE / GSP_RESCALE);
 }
 
-/* Item i reduces the elements i * start_step + n * step, for n below per_item, into partials[i]. b is a for all but the
- * dot product. */
+/* Item i reduces GSP_REDUCED_ELEMENTS, by column, into partials[i]. b is a for all but the dot product. */
 typedef struct {
     gsp_reduction what;
     bool exactly;
     gsp_strided a, b;
-    int64_t start_step, step, per_item;
     gsp_partial *partials;
 } reduce_values_args;
 

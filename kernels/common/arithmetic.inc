@@ -38,10 +38,11 @@ GSP_INLINE void GSP_TYPED(combine_values)(const combine_values_args *v, int64_t 
 
 GSP_INLINE gsp_partial GSP_TYPED(gsp_reduce_item)(gsp_reduction what, const reduce_values_args *r, int64_t item) {
     gsp_partial even = {{0, 0}, 0, 0}, odd = even; /* two, so that one addition need not wait for the last */
-    int64_t rows = r->a.rows, k = item * r->start_step, end = gsp_min(k + r->per_item * r->step, rows * r->a.cols);
+    int64_t rows = r->a.rows, k = item * GSP_REDUCED_ELEMENTS,
+            end = gsp_min(k + GSP_REDUCED_ELEMENTS, rows * r->a.cols);
     while (k < end) {
         int64_t j = r->a.cols == 1 ? 0 : k / rows, i = k - j * rows, stop = gsp_min(end - j * rows, rows);
-        for (; i < stop; i += r->step) {
+        for (; i < stop; i++) {
             gsp_partial next = odd;
             gsp_accumulate(what, r->exactly, *GSP_TYPED(gsp_element)(&r->a, i, j), *GSP_TYPED(gsp_element)(&r->b, i, j),
                            &even);

@@ -68,7 +68,7 @@ typedef struct {
 } sample_blocks_args;
 
 GSP_INLINE void sample_blocks(const sample_blocks_args *a, int64_t i) {
-    const int32_t longest_sampled = 1 << 14; /* a dense row says nothing of the rest, and would take long */
+    const int32_t longest_sampled = 1 << 12; /* a dense row says nothing of the rest, and would take long */
     const gsp_rows *m = &a->scalars;
     gsp_band_sample *sample = a->sample + i;
     int32_t size = 2 + (int32_t)i / a->samples;

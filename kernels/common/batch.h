@@ -39,6 +39,7 @@ typedef struct gsp_batch_job {
     gsp_type type;
     const int32_t *order;
     int32_t count, size; /* no item of `a` has more rows or columns than `size` */
+    int32_t sides;       /* of a solve or a product: the mean number of columns of b or c */
     const uint8_t *mask;
     gsp_batch_operand a, b, c;
     bool transpose_a, transpose_b;

@@ -64,6 +64,7 @@ CELL_FUNCTION void CELL(reflect)(gsp_team team, const scalar *a, int rows, int c
     for (int k = 0; k < cols; k++) {
         const scalar *v = a + k * rows;
         scalar dot = b[k];
+        GSP_OVERLAP_LOADS
         for (int i = k + 1; i < rows; i++)
             dot += v[i] * b[i];
         gsp_team_sync(team);
@@ -73,13 +74,17 @@ CELL_FUNCTION void CELL(reflect)(gsp_team team, const scalar *a, int rows, int c
     }
 }
 
-CELL_FUNCTION void CELL(solve_item)(gsp_team team, const gsp_batch_job *job, int64_t item) {
+/* Where there are at least as many right-hand sides as rows, each member of the team solves some alone. */
+CELL_FUNCTION void CELL(solve_item)(gsp_team whole, const gsp_batch_job *job, int64_t item) {
     int holds = job->holds[item];
     if (!holds) return;
     int rows = job->a.shapes[2 * item], cols = job->a.shapes[2 * item + 1];
     const scalar *a = (const scalar *)job->a.values + job->a.offsets[item];
     const scalar *factors = (const scalar *)job->factors + job->col_offsets[item];
-    for (int j = 0; j < job->b.shapes[2 * item + 1]; j++) {
+    int sides = job->b.shapes[2 * item + 1];
+    bool works_alone = sides >= rows;
+    gsp_team alone = {0, 1}, team = works_alone ? alone : whole;
+    for (int j = works_alone ? whole.member : 0; j < sides; j += works_alone ? whole.width : 1) {
         scalar *b = (scalar *)job->b.values + job->b.offsets[item] + j * rows;
         for (int k = 0; k < rows && holds == GSP_LU; k++)
             CELL(swap_lines)(team, b, 1, 1, 1, k, factors[k]);
@@ -95,17 +100,21 @@ CELL_FUNCTION void CELL(solve_item)(gsp_team team, const gsp_batch_job *job, int
     }
 }
 
-/* The team shares the rows of c. */
+/* The team shares the elements of c. */
 CELL_FUNCTION void CELL(multiply_item)(gsp_team team, const gsp_batch_job *job, int64_t item) {
     gsp_item_product p = gsp_product_of_item(job, item);
     const scalar *a = (const scalar *)job->a.values + job->a.offsets[item],
                  *b = (const scalar *)job->b.values + job->b.offsets[item];
     scalar *c = (scalar *)job->c.values + job->c.offsets[item];
-    for (int j = 0; j < p.n; j++)
-        for (int i = team.member; i < p.m; i += team.width) {
-            scalar sum = 0;
-            for (int n = 0; n < p.k; n++)
-                sum += a[i * p.a_row + n * p.a_col] * b[n * p.b_row + j * p.b_col];
-            GSP_TYPED(gsp_store)(c + i + j * p.m, sum, (scalar)job->alpha, (scalar)job->beta);
-        }
+    if (p.m == 0) return;
+    for (int i = team.member % p.m, j = team.member / p.m, down = team.width % p.m, across = team.width / p.m;
+         j < p.n;) {
+        scalar sum = 0;
+        GSP_OVERLAP_LOADS
+        for (int n = 0; n < p.k; n++)
+            sum += a[i * p.a_row + n * p.a_col] * b[n * p.b_row + j * p.b_col];
+        GSP_TYPED(gsp_store)(c + i + j * p.m, sum, (scalar)job->alpha, (scalar)job->beta);
+        i += down, j += across;
+        if (i >= p.m) i -= p.m, j++;
+    }
 }

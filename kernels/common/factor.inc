@@ -13,6 +13,7 @@ CELL_FUNCTION void CELL(subtract_together)(cell *y, ptrdiff_t y_step, const cell
     GSP_UNROLL
     for (int i = 0; i < n; i++)
         sum[i] = y[i * y_step];
+    GSP_OVERLAP_LOADS
     for (int p = 0; p < count; p++, a += a_col, x += x_step) {
         GSP_UNROLL
         for (int i = 0; i < n; i++)
@@ -62,6 +63,7 @@ CELL_FUNCTION cell CELL(factor_lu)(gsp_team team, cell *a, int ld, int n, cell *
         CELL(subtract_products)(team, column + k, 1, a + k, 1, ld, column, 1, n - k, k);
         gsp_team_sync(team);
         cell largest = CELL(abs)(column[k]);
+        GSP_OVERLAP_LOADS
         for (int i = k + 1; i < n; i++) {
             cell size = CELL(abs)(column[i]);
             pivot = CELL(if_greater)(size, largest, CELL(constant)((scalar)i), pivot);
@@ -71,6 +73,7 @@ CELL_FUNCTION cell CELL(factor_lu)(gsp_team team, cell *a, int ld, int n, cell *
         CELL(swap_lines)(team, a, 1, ld, n, k, pivot);
         if (team.member == 0) pivots[k] = pivot;
         gsp_team_sync(team);
+        GSP_OVERLAP_LOADS
         for (int p = 0; p < k; p++)
             noise += CELL(abs)(a[k + p * ld] * column[p]);
         status = CELL(judge)(status, CELL(abs)(column[k]), CELL(max)(noise * CELL(tolerance)(n), CELL(tiny)()),
@@ -94,6 +97,7 @@ CELL_FUNCTION void CELL(invert_factors)(gsp_team team, cell *a, int ld, int n, c
         gsp_team_sync(team);
         for (int i = team.member; i <= j; i += team.width) {
             cell sum = i == j ? reciprocal : CELL(constant)(0);
+            GSP_OVERLAP_LOADS
             for (int p = i; p < j; p++)
                 sum -= a[i + p * ld] * work[p];
             column[i] = sum;
@@ -135,11 +139,14 @@ CELL_FUNCTION cell CELL(factor_qr)(gsp_team team, cell *a, int ld, int rows, int
     cell zero = CELL(constant)(0), status = CELL(constant)(rows < cols ? GSP_ITEM_RANK_DEFICIENT : GSP_ITEM_OK);
     for (int k = 0; k < rows && k < cols; k++) {
         cell *v = a + k * ld, largest = CELL(tiny)(), above = zero, below = zero, top = v[k];
+        GSP_OVERLAP_LOADS
         for (int i = 0; i < rows; i++)
             largest = CELL(max)(CELL(abs)(v[i]), largest);
         cell scale = 1 / largest; /* so that no square overflows */
+        GSP_OVERLAP_LOADS
         for (int i = 0; i < k; i++)
             above += (v[i] * scale) * (v[i] * scale);
+        GSP_OVERLAP_LOADS
         for (int i = k + 1; i < rows; i++)
             below += (v[i] * scale) * (v[i] * scale);
         cell norm = CELL(sqrt)(below + (top * scale) * (top * scale));
@@ -178,6 +185,7 @@ CELL_FUNCTION cell CELL(factor)(gsp_team team, const gsp_batch_job *job, cell *a
     /* The inverse of finite factors can still overflow. 0 times anything but a finite number is NaN. */
     for (int i = team.member; i < rows; i += team.width) {
         cell probe = CELL(constant)(0);
+        GSP_OVERLAP_LOADS
         for (int j = 0; j < rows; j++)
             probe += 0 * a[i + j * ld];
         work[i] = probe;

@@ -1,4 +1,4 @@
-/* Block ILU(0) and DILU, as M = (D + L) D^-1 (D + U), with rows in the order of a schedule.
+/* Block ILU(0) and DILU on the CPU, as M = (D + L) D^-1 (D + U), with rows in the order of a schedule.
  *
  * In this form L and U are the matrix's own blocks wherever elimination does not change them. That is everywhere in
  * DILU, and in ILU(0) everywhere but on triangles of the graph. Such blocks keep their zeros, and need no storage but
@@ -13,6 +13,7 @@
 #define GSP_KERNELS_INCOMPLETE_H
 
 #include "common/packed.h"
+#include "common/pivots.h"
 #include "common/schedule.h"
 
 #include <float.h>
@@ -64,32 +65,11 @@ typedef struct gsp_sweep {
     int32_t row_stride, col_stride; /* within an own block */
     gsp_packed lower, upper, rest;
     const void *r;
-    void *z;
-    /* Only for packed forms on a GPU, where it holds all ones between applications. Elsewhere z holds y meanwhile. */
-    void *y;
+    void *z;       /* which holds y meanwhile */
     void *product; /* if there is one, the backward sweep leaves U z here, in a layout of its own */
 } gsp_sweep;
 
-/* Advances *a and *b to the next index that two sorted lists share. The time follows the shorter list. */
-GSP_INLINE bool gsp_next_match(const int32_t *first, int64_t *a, int64_t a_end, const int32_t *second, int64_t *b,
-                               int64_t b_end) {
-    enum {
-        SHORT = 128 /* stepping through that many costs less than the branches of a search */
-    };
-    while (*a < a_end && *b < b_end) {
-        int32_t p = first[*a], q = second[*b];
-        if (p == q) return true;
-        if (a_end - *a <= SHORT && b_end - *b <= SHORT)
-            *a += p < q, *b += q < p;
-        else if (p < q)
-            *a = gsp_gallop(first, *a + 1, a_end, q);
-        else
-            *b = gsp_gallop(second, *b + 1, b_end, p);
-    }
-    return false;
-}
-
-/* The entries of one row by column, on a CPU: looking one up is far cheaper than stepping through two lists. */
+/* The entries of one row by column: looking one up is far cheaper than stepping through two lists. */
 enum {
     GSP_TABLE_BITS = 11,
     GSP_TABLE_SLOTS = 1 << GSP_TABLE_BITS,

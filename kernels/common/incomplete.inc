@@ -54,8 +54,8 @@ GSP_INLINE scalar GSP_TYPED(gsp_abs)(scalar value) {
     return (scalar)fabs((double)value);
 }
 
-/* Gauss-Jordan with partial pivoting, in place and by column. No address depends on a pivot, so that a GPU can keep the
- * block in registers. A zero pivot leaves values that are not finite. */
+/* Gauss-Jordan with partial pivoting, in place and by column. No address depends on a pivot, so that the block can
+ * stay in registers. A zero pivot leaves values that are not finite. */
 GSP_INLINE void GSP_TYPED(gsp_invert_block)(int n, scalar *a, scalar *pivots) {
     for (ptrdiff_t k = 0; k < n; k++) {
         scalar *column = a + k * n, largest = GSP_TYPED(gsp_abs)(column[k]);
@@ -117,8 +117,7 @@ GSP_INLINE void GSP_TYPED(gsp_eliminate_by_table)(int n, const gsp_factoring *f,
     }
 }
 
-/* Inverts d into D^-1, with `sizes` for scratch. It counts as singular if changes as small as the rounding errors of
- * its elements could make it so, which scaling its rows or columns does not affect. */
+/* Inverts d into D^-1, with `sizes` for scratch. */
 GSP_INLINE void GSP_TYPED(gsp_finish_row)(int n, const gsp_factoring *f, int32_t i, const scalar *given, scalar *d,
                                           scalar *sizes, scalar *pivots) {
     bool ragged = f->edge < n && f->row[i] == f->last_row;
@@ -133,7 +132,7 @@ GSP_INLINE void GSP_TYPED(gsp_finish_row)(int n, const gsp_factoring *f, int32_t
     GSP_TYPED(gsp_invert_block)(n, d, pivots);
     for (int e = 0; e < n * n; e++)
         sensitivity += GSP_TYPED(gsp_abs)(d[e]) * sizes[e];
-    bool usable = sensitivity < (scalar)(0.25 / SCALAR_LIMIT(EPSILON));
+    bool usable = gsp_is_usable_pivot(sensitivity, SCALAR_LIMIT(EPSILON));
     if (!usable || ragged) {
         for (int e = 0; e < n * n; e++) {
             total += 0 * sizes[e];

@@ -7,7 +7,7 @@
 /* Items that walk rows and entries together take a `chunk` of them each, so that one search serves them all and no
  * long row falls to a single thread. */
 enum {
-    GSP_GPU_CHUNK = 64,
+    GSP_GPU_CHUNK = 4,
     GSP_CHUNK = 1024
 };
 
@@ -40,16 +40,18 @@ GSP_INLINE void import_index(const import_index_args *a, int64_t item) {
     }
 }
 
-/* Notes the first position at which row pointers do not start at 0, ascend, and end at `count`. */
+/* Notes the first position at which row pointers do not start at 0, ascend, and end at `count`; or, with `total`,
+ * at any number, which goes there. */
 typedef struct {
     const int32_t *ptr;
     int32_t rows, count;
-    uint32_t *first_bad;
+    uint32_t *first_bad, *total;
 } check_row_ptr_args;
 
 GSP_INLINE void check_row_ptr(const check_row_ptr_args *a, int64_t i) {
     bool ascends = i == 0 ? a->ptr[0] == 0 : a->ptr[i] >= a->ptr[i - 1];
-    if (!ascends || (i == a->rows && a->ptr[i] != a->count)) gsp_atomic_min(a->first_bad, (uint32_t)i);
+    if (i == a->rows && a->total) *a->total = (uint32_t)a->ptr[i];
+    if (!ascends || (i == a->rows && !a->total && a->ptr[i] != a->count)) gsp_atomic_min(a->first_bad, (uint32_t)i);
 }
 
 /* Notes whether a chunk holds an entry that comes before its predecessor, or repeats it. Rows are given by `ptr`, or

@@ -30,6 +30,13 @@
 #define GSP_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+/* On a GPU, lets several of the next loop's loads be in flight at once. */
+#if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
+#define GSP_OVERLAP_LOADS _Pragma("unroll 4")
+#else
+#define GSP_OVERLAP_LOADS
+#endif
+
 #if defined(__HIPCC__) || defined(__CUDACC__)
 #define GSP_PREFETCH(address) ((void)0)
 #else
@@ -120,6 +127,25 @@ GSP_INLINE int64_t gsp_gallop(const int32_t *sorted, int64_t begin, int64_t end,
     for (; begin + reach <= end && sorted[begin + reach - 1] < value; reach *= 2)
         begin += reach;
     return gsp_lower_bound(sorted, begin, gsp_min(begin + reach - 1, end), value);
+}
+
+/* Advances *a and *b to the next index that two sorted lists share. The time follows the shorter list. */
+GSP_INLINE bool gsp_next_match(const int32_t *first, int64_t *a, int64_t a_end, const int32_t *second, int64_t *b,
+                               int64_t b_end) {
+    enum {
+        SHORT = 128 /* stepping through that many costs less than the branches of a search */
+    };
+    while (*a < a_end && *b < b_end) {
+        int32_t p = first[*a], q = second[*b];
+        if (p == q) return true;
+        if (a_end - *a <= SHORT && b_end - *b <= SHORT)
+            *a += p < q, *b += q < p;
+        else if (p < q)
+            *a = gsp_gallop(first, *a + 1, a_end, q);
+        else
+            *b = gsp_gallop(second, *b + 1, b_end, p);
+    }
+    return false;
 }
 
 #endif

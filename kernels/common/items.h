@@ -7,6 +7,7 @@
 #include "common/bands.h"
 #include "common/extraction.h"
 #include "common/indices.h"
+#include "common/long_rows.h"
 #include "common/move.h"
 #include "common/row_sums.h"
 #include "common/slicing.h"
@@ -34,6 +35,8 @@
     X(measure_slice, 40)                                                                                               \
     X(place_slice, 20)                                                                                                 \
     X(index_lane, 20)                                                                                                  \
+    X(count_chunks, 2)                                                                                                 \
+    X(list_chunk, 20)                                                                                                  \
     X(count_window_row, 40)                                                                                            \
     X(list_window_row, 40)                                                                                             \
     X(count_copies, 10 * GSP_CHUNK)                                                                                    \
@@ -44,18 +47,11 @@
     X(list_tiles, 40)                                                                                                  \
     X(count_distinct, 2)                                                                                               \
     X(bound_product_row, 10)                                                                                           \
-    X(count_product_row, 500)                                                                                          \
-    X(list_product_row, 500)                                                                                           \
     X(round_values, GSP_RUN_ELEMENTS)                                                                                  \
-    X(find_failed_item, 1)                                                                                             \
-    X(renumber_row, 8)                                                                                                 \
-    X(find_mirrors_of_row, 8)                                                                                          \
-    X(move_index, 4)
+    X(find_failed_item, 1)
 
 #define GSP_VALUE_ITEMS(X)                                                                                             \
     X(combine_values, GSP_RUN_ELEMENTS / 2)                                                                            \
-    X(reduce_values, 4096)                                                                                             \
-    X(reduce_partials, GSP_FAN_IN)                                                                                     \
     X(multiply_compensated, 100)                                                                                       \
     X(finish_ragged_row, 2)                                                                                            \
     X(mark_unrounded_rows, GSP_RUN_ELEMENTS)                                                                           \
@@ -69,9 +65,6 @@
     X(insert_values, 4)                                                                                                \
     X(scale_entries, 2 * GSP_CHUNK)                                                                                    \
     X(set_identity_row, 40)                                                                                            \
-    X(sum_diagonal_part, 1024)                                                                                         \
-    X(average_diagonal, 64)                                                                                            \
-    X(multiply_product_row, 300)                                                                                       \
     X(mark_slot, 10)                                                                                                   \
     X(list_slot, 10)                                                                                                   \
     X(sum_run, 4)                                                                                                      \
@@ -79,21 +72,41 @@
     X(fill_block_row, 50)                                                                                              \
     X(spread_block, 20)                                                                                                \
     X(pad_diagonal, 1)                                                                                                 \
-    X(multiply_diagonals, 10)                                                                                          \
-    X(join_pieces, 2)                                                                                                  \
     X(move_vector, 2 * GSP_RUN_ELEMENTS)                                                                               \
     X(spoil_failed_item, 1)                                                                                            \
     X(invert_element, 4)                                                                                               \
-    X(keep_change, 16)                                                                                                 \
-    X(clear_padding, 16)                                                                                               \
     X(set_unit_side, 100)                                                                                              \
     X(square_row, 50)                                                                                                  \
     X(pick_growth, 1000)                                                                                               \
     X(subtract_well_row, 8)
 
+/* A GPU has kernels of its own for these, or no use for them. */
+#define GSP_CPU_INDEX_ITEMS(X)                                                                                         \
+    X(count_product_row, 500)                                                                                          \
+    X(list_product_row, 500)                                                                                           \
+    X(renumber_row, 8)                                                                                                 \
+    X(find_mirrors_of_row, 8)                                                                                          \
+    X(move_index, 4)
+
+#define GSP_CPU_VALUE_ITEMS(X)                                                                                         \
+    X(reduce_values, 4096)                                                                                             \
+    X(reduce_partials, GSP_FAN_IN)                                                                                     \
+    X(sum_diagonal_part, 1024)                                                                                         \
+    X(average_diagonal, 64)                                                                                            \
+    X(multiply_product_row, 300)                                                                                       \
+    X(multiply_diagonals, 10)                                                                                          \
+    X(join_pieces, 2)                                                                                                  \
+    X(keep_change, 16)                                                                                                 \
+    X(clear_padding, 16)
+
+#define GSP_ALL_ITEMS(X)                                                                                               \
+    GSP_INDEX_ITEMS(X)                                                                                                 \
+    GSP_CPU_INDEX_ITEMS(X) GSP_VALUE_ITEMS(X)                                                                          \
+    GSP_CPU_VALUE_ITEMS(X)
+
 #define GSP_ITEM_ID(name, cost) GSP_ITEM_##name,
 typedef enum gsp_item {
-    GSP_INDEX_ITEMS(GSP_ITEM_ID) GSP_VALUE_ITEMS(GSP_ITEM_ID)
+    GSP_ALL_ITEMS(GSP_ITEM_ID)
 } gsp_item;
 #undef GSP_ITEM_ID
 

@@ -16,7 +16,7 @@
  *
  * Zeros within blocks are not stored. A CPU leaves out whole lines: masks[step] has a bit for each line that is stored,
  * and those of slice s follow each other from line starts[s]. A GPU leaves out single values: lane_masks has a word for
- * each line, with a bit for each lane, and a slice's values follow each other from where its first line would be. Each
+ * each line, with a bit for each lane, and a step's values follow each other from where its first line would be. Each
  * run of slices opens with one line of zeros and has room for every line, so no allocation or launch depends on the
  * values.
  *
@@ -30,7 +30,8 @@ enum {
     GSP_LINE_BYTES = 64, /* on a CPU a line fills a cache line */
     GSP_GPU_LANES = 32,
     GSP_RUN_SLICES = 32,
-    GSP_SLICE_FAR = -1, /* values of gsp_slice.column */
+    GSP_GPU_SCALAR_STEPS = 8, /* that a GPU's thread has in flight at once */
+    GSP_SLICE_FAR = -1,       /* values of gsp_slice.column */
     GSP_SLICE_DIAGONAL = -2,
     GSP_NO_ROW = 0xffff, /* in a lead */
 };
@@ -48,6 +49,7 @@ typedef struct gsp_slices {
     int32_t block, lanes;
     int32_t count, row_slices;
     int32_t piece_entries;
+    int32_t way_bits;    /* on a GPU, 2^way_bits teams share the steps of each slice */
     bool has_split_rows; /* some row has several pieces */
     bool has_gaps;       /* some row of a diagonal slice skips a step: only then does repacking need the columns */
     uint32_t steps;
@@ -65,6 +67,7 @@ typedef struct gsp_packed {
     bool streams;       /* on a CPU: other work leaves none of it in the cache, even if it would fit */
     bool runs_backward; /* the next product on a CPU: it starts with what the last left in the cache */
     void *piece_sums;   /* scratch: `block` sums for each piece, for each of GSP_MAX_COLUMNS */
+    uint32_t *arrivals; /* on a GPU, for each piece and column; those start as 0, and the sums as all ones */
 } gsp_packed;
 
 /* Where a packed form's values come from: the stored blocks of `rows`, or, where those blocks were found in a scalar
@@ -167,6 +170,14 @@ GSP_INLINE int64_t gsp_walk_step(gsp_lane_walk *walk, const gsp_rows *rows) {
     if (walk->diagonal && rows->index[walk->next] != (int32_t)*walk->diagonal++ + walk->lane) return -1;
     walk->next += walk->stride;
     return walk->next - walk->stride;
+}
+
+/* The same for any step of a walk that has not begun. */
+GSP_INLINE int64_t gsp_entry_of_step(const gsp_lane_walk *walk, const gsp_rows *rows, int64_t step) {
+    if (!walk->diagonal) return walk->next + step * walk->stride < walk->end ? walk->next + step * walk->stride : -1;
+    int32_t col = (int32_t)walk->diagonal[step] + walk->lane;
+    int64_t k = gsp_lower_bound(rows->index, walk->next, gsp_min(walk->next + step, walk->end), col);
+    return k < walk->end && rows->index[k] == col ? k : -1;
 }
 
 /* For found blocks: what is left of each scalar row of a lane. */

@@ -14,6 +14,7 @@ enum {
     GSP_PASS_TERMS = 3,
     GSP_PASS_UPDATES = 3,
     GSP_PASS_DOTS = 7,
+    GSP_PASS_TEAMS = 8, /* of a GPU's group */
 };
 
 /* `factor` times a vector, divided by sums[divisor] unless that is slot 0. The lists below end at their first NULL. */
@@ -49,13 +50,14 @@ typedef struct gsp_pass {
     int32_t dot_count;
     int64_t length, owned, stride; /* dot products stop at `owned` */
     double *sums, *partials;       /* partials[dot * tiles + tile], which on a GPU hold all ones between passes */
-    uint32_t *finished_tiles;      /* 0 between passes */
+    uint32_t *arrivals;            /* for each team; 0 between passes */
 } gsp_pass;
 
-/* A quotient that is not finite counts as 0: that spoils no vector, and the host sees the divisor later. */
-GSP_INLINE double gsp_coefficient(const gsp_term *term, const double *sums) {
+/* `divisor` is sums[term->divisor]. A quotient that is not finite counts as 0: that spoils no vector, and the host sees
+ * the divisor later. */
+GSP_INLINE double gsp_coefficient(const gsp_term *term, double divisor) {
     if (!term->divisor) return term->factor;
-    double quotient = term->factor / sums[term->divisor];
+    double quotient = term->factor / divisor;
     return fabs(quotient) < (double)INFINITY ? quotient : 0;
 }
 

@@ -24,11 +24,11 @@ typedef struct {
     gsp_slices slices;
     int32_t window, longest_lane;
     bool in_order;
-    int32_t *key;           /* per lane of the row slices */
-    const int32_t *order;   /* the rows in the order of their keys */
-    int32_t *pieces;        /* per row: how many; once scanned, the first */
-    int32_t *steps, *words; /* per slice: how many; once scanned, the first */
-    uint32_t *first_split_row, *first_gap;
+    int32_t *key;                                           /* per lane of the row slices */
+    const int32_t *order;                                   /* the rows in the order of their keys */
+    int32_t *pieces;                                        /* per row: how many; once scanned, the first */
+    int32_t *steps, *words;                                 /* per slice: how many; once scanned, the first */
+    uint32_t *first_split_row, *first_gap, *not_most_steps; /* the last is the complement of that number */
 } rank_rows_args, measure_slice_args, place_slice_args, index_lane_args;
 
 GSP_INLINE int32_t gsp_longest_row(const gsp_rows *m, int32_t top, int32_t lanes) {
@@ -72,7 +72,10 @@ GSP_INLINE void rank_rows(const rank_rows_args *a, int64_t group) {
         if (a->pieces[row] || row >= a->rows.rows) rank = GSP_RANK_EMPTY_LANE;
         if (a->pieces[row] > 1) gsp_atomic_min(a->first_split_row, (uint32_t)row);
         a->key[row] = window * GSP_RANKS + rank;
+        steps = (int32_t)gsp_max(steps, a->pieces[row] ? gsp_divide_up(gsp_min(length, a->slices.piece_entries), lanes)
+                                                       : length);
     }
+    gsp_atomic_min(a->not_most_steps, ~(uint32_t)steps);
 }
 
 GSP_INLINE int32_t gsp_rank_at(const measure_slice_args *a, int64_t position) {

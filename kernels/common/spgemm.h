@@ -16,16 +16,17 @@ typedef struct {
 
 /* count_product_row puts the length of row i of C in ptr[i]; once that is scanned, list_product_row gives its columns.
  * The merge keeps a heap with room for each entry of A, so memory does not grow with the number of multiplications.
- * multiply_product_row gives the values of `per_item` scalar rows of C: a whole block row, or one. Terms are added in
- * the order of A's entries.
+ * multiply_product_row gives the values of a block row of C.
  *
- * A CPU is faster with a table for each thread, of an integer for each column of B, and then needs no heaps. */
+ * Those are for the CPU, which is faster still with a table for each thread, of an integer for each column of B, and
+ * then needs no heaps. A GPU has kernels of its own for the same three steps. */
 typedef struct gsp_sparse_product {
     gsp_rows a, b, c;
     gsp_merge_head *heaps;
     int32_t *ptr, *index;
     gsp_blocks a_blocks, b_blocks, c_blocks;
-    int32_t per_item, table_count;
+    bool b_may_repeat; /* a column within a row */
+    int32_t table_count;
     int32_t *tables;
     int32_t *distinct;            /* per row of B: its columns, or 0 if it is short */
     unsigned long long *at_least; /* see below; NULL where the product cannot pass the limit */

@@ -1,10 +1,10 @@
 /* Adds block `a` times block kb of B to block kc of C. */
-GSP_INLINE void GSP_TYPED(gsp_add_block_product)(const gsp_sparse_product *p, int64_t size, int64_t top, int64_t bottom,
+GSP_INLINE void GSP_TYPED(gsp_add_block_product)(const gsp_sparse_product *p, int64_t size,
                                                  const scalar *__restrict__ a, int64_t kb, int64_t kc) {
     const gsp_blocks *u = &p->a_blocks, *v = &p->b_blocks, *w = &p->c_blocks;
     const scalar *__restrict__ b = (const scalar *)v->values + (p->b.source ? p->b.source[kb] : kb) * size * size;
     scalar *__restrict__ c = (scalar *)w->values + kc * size * size;
-    for (int64_t i = top; i < bottom; i++)
+    for (int64_t i = 0; i < size; i++)
         for (int64_t j = 0; j < size; j++) {
             scalar sum = c[i * w->row_stride + j * w->col_stride];
             for (int64_t n = 0; n < size; n++)
@@ -13,13 +13,13 @@ GSP_INLINE void GSP_TYPED(gsp_add_block_product)(const gsp_sparse_product *p, in
         }
 }
 
-/* Rows top to bottom - 1 of each block in block row `row` of C. `place` may say where its columns are. */
+/* Block row `row` of C. `place` may say where its columns are. */
 GSP_INLINE void GSP_TYPED(gsp_multiply_rows_of_blocks)(const multiply_product_row_args *p, const int32_t *place,
-                                                       int64_t size, int64_t row, int64_t top, int64_t bottom) {
+                                                       int64_t size, int64_t row) {
     const gsp_blocks *u = &p->a_blocks, *w = &p->c_blocks;
     int64_t begin = p->c.ptr[row], end = p->c.ptr[row + 1];
     for (int64_t kc = begin; kc < end; kc++)
-        for (int64_t i = top; i < bottom; i++)
+        for (int64_t i = 0; i < size; i++)
             for (int64_t j = 0; j < size; j++)
                 ((scalar *)w->values)[kc * size * size + i * w->row_stride + j * w->col_stride] = 0;
     for (int64_t ka = p->a.ptr[row]; ka < p->a.ptr[row + 1]; ka++) {
@@ -32,19 +32,18 @@ GSP_INLINE void GSP_TYPED(gsp_multiply_rows_of_blocks)(const multiply_product_ro
                 at[n] = place[p->b.index[kb + n]];
             GSP_UNROLL
             for (int n = 0; n < GSP_LOOKUPS_AHEAD; n++)
-                GSP_TYPED(gsp_add_block_product)(p, 1, 0, 1, a, kb + n, at[n]);
+                GSP_TYPED(gsp_add_block_product)(p, 1, a, kb + n, at[n]);
         }
         for (int64_t kc = begin; kb < last; kb++) {
             kc = place ? place[p->b.index[kb]] : gsp_gallop(p->c.index, kc, end, p->b.index[kb]);
-            GSP_TYPED(gsp_add_block_product)(p, size, top, bottom, a, kb, kc);
+            GSP_TYPED(gsp_add_block_product)(p, size, a, kb, kc);
         }
     }
 }
 
 GSP_INLINE void GSP_TYPED(multiply_product_row)(const multiply_product_row_args *p, int64_t item) {
-    int32_t size = p->c_blocks.size, first = (int32_t)item * p->per_item;
-    if (size == 1)
-        GSP_TYPED(gsp_multiply_rows_of_blocks)(p, NULL, 1, item, 0, 1);
+    if (p->c_blocks.size == 1)
+        GSP_TYPED(gsp_multiply_rows_of_blocks)(p, NULL, 1, item);
     else
-        GSP_TYPED(gsp_multiply_rows_of_blocks)(p, NULL, size, first / size, first % size, first % size + p->per_item);
+        GSP_TYPED(gsp_multiply_rows_of_blocks)(p, NULL, p->c_blocks.size, item);
 }

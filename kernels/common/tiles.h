@@ -65,13 +65,12 @@ GSP_INLINE int64_t gsp_diagonal_origin(const gsp_diagonals *m, int64_t d, int64_
     return d * m->stride + (m->column_aligned ? offset : 0);
 }
 
-/* sum_diagonal_part adds up one of `parts` parts of a diagonal: every parts-th value if `interleaved`, else a range.
+/* sum_diagonal_part adds up one of `parts` parts of a diagonal.
  * average_diagonal adds up the parts. */
 typedef struct {
     gsp_diagonals dia;
     const void *values;
     int32_t parts;
-    bool interleaved;
     double *sums;
     void *means;
 } sum_diagonal_part_args, average_diagonal_args;

@@ -9,9 +9,9 @@ GSP_INLINE void GSP_TYPED(sum_diagonal_part)(const sum_diagonal_part_args *a, in
     int64_t d = item / a->parts, part = item % a->parts, offset = a->dia.offsets[d];
     gsp_span rows = gsp_diagonal_rows(&a->dia, offset);
     int64_t length = gsp_divide_up(rows.end - rows.begin, a->parts), origin = gsp_diagonal_origin(&a->dia, d, offset);
-    int64_t i = rows.begin + (a->interleaved ? part : part * length);
+    int64_t i = rows.begin + part * length;
     double sum = 0;
-    for (int64_t n = 0; n < length && i < rows.end; n++, i += a->interleaved ? a->parts : 1)
+    for (int64_t end = gsp_min(i + length, rows.end); i < end; i++)
         sum += ((const scalar *)a->values)[origin + i];
     a->sums[item] = sum;
 }

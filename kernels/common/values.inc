@@ -69,6 +69,7 @@ GSP_INLINE scalar GSP_TYPED(gsp_sum_without_zeros)(const gsp_packed *p, int32_t 
     uint32_t all_lanes = UINT32_MAX >> (32 - m->lanes);
     scalar sum = 0;
     for (int64_t step = slice.step, line = step * m->block * m->block; step < m->slice[s + 1].step; step++) {
+        if (p->lane_masks) next = gsp_first_line((uint32_t)step, s, m->block) * m->lanes;
         const scalar *xs = (const scalar *)x + (size_t)gsp_next_column(&columns) * (size_t)m->block;
         for (int e = 0, row = 0; e < m->block * m->block; e++, line++) {
             uint32_t stored = p->lane_masks                          ? p->lane_masks[line]

@@ -11,7 +11,7 @@ GSP_INLINE void GSP_TYPED(multiply_sparse_rows)(int size, bool is_constant, bool
     for (int64_t i = rows.begin; i < rows.end; i++) {
         for (int32_t k = p.c.ptr[i], end = p.c.ptr[i + 1]; k < end; k++)
             table[p.c.index[k]] = k;
-        GSP_TYPED(gsp_multiply_rows_of_blocks)(&p, table, size, i, 0, size);
+        GSP_TYPED(gsp_multiply_rows_of_blocks)(&p, table, size, i);
     }
 }
 

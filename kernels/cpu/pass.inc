@@ -17,7 +17,7 @@ GSP_INLINE void GSP_TYPED(update_tile)(const gsp_pass *p, const gsp_update *upda
     int count = 0;
     for (; count < GSP_PASS_TERMS && update->terms[count].of; count++) {
         from[count] = update->terms[count].of;
-        factor[count] = (scalar)gsp_coefficient(&update->terms[count], p->sums);
+        factor[count] = (scalar)gsp_coefficient(&update->terms[count], p->sums[update->terms[count].divisor]);
     }
     switch (count) {
         BLOCK_CASE(1, GSP_TYPED(add_terms), from, factor, to, begin, end)

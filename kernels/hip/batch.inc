@@ -8,9 +8,11 @@ __device__ __forceinline__ void factor_in_shared(gsp_team team, const gsp_batch_
         ld = rows | 1; /* odd, against bank conflicts */
     scalar *values = static_cast<scalar *>(job.a.values) + job.a.offsets[item];
     scalar *factors = shared, *work = factors + cols, *a = work + cols;
-    for (int j = 0; j < cols; j++)
-        for (int i = team.member; i < rows; i += team.width)
+    for (int i = team.member; i < rows; i += team.width) {
+        GSP_OVERLAP_LOADS
+        for (int j = 0; j < cols; j++)
             a[i + j * ld] = values[i + j * rows];
+    }
     for (int j = team.member; j < cols; j += team.width)
         factors[j] = 0;
     gsp_team_sync(team);
@@ -24,12 +26,13 @@ __device__ __forceinline__ void factor_in_shared(gsp_team team, const gsp_batch_
     gsp_team_sync(team);
 }
 
-__device__ __forceinline__ void run_item(gsp_team team, const gsp_batch_job &job, int64_t item, scalar *shared) {
+__device__ __forceinline__ void run_item(gsp_team team, const gsp_batch_job &job, int64_t item, bool in_shared,
+                                         scalar *shared) {
     if (job.task == GSP_TASK_MULTIPLY)
         CELL(multiply_item)(team, &job, item);
     else if (job.task == GSP_TASK_SOLVE)
         CELL(solve_item)(team, &job, item);
-    else if (team.width == GROUP_THREADS)
+    else if (!in_shared)
         CELL(factor_in_place)(team, &job, item);
     else
         factor_in_shared(team, job, item, shared);

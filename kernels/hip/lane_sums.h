@@ -2,7 +2,7 @@
 #ifndef GSP_KERNELS_HIP_LANE_SUMS_H
 #define GSP_KERNELS_HIP_LANE_SUMS_H
 
-#include "hip/launch.h"
+#include "hip/sums.h"
 
 namespace GSP_GPU {
 
@@ -21,49 +21,54 @@ struct columns_of_x {
     }
 };
 
-/* V is the type of the stored values. */
-template <typename T, int Columns, typename V>
-__device__ __forceinline__ void sum_scalar_steps(const V *value, gsp_lane_columns columns, uint32_t steps,
+__device__ __forceinline__ uint32_t column_of_step(gsp_lane_columns columns, uint32_t step) {
+    columns.word += step * columns.stride;
+    return gsp_next_column(&columns);
+}
+
+/* Adds `Batch` steps, of which the first `count` count. The others are read all the same, from the next slice or from
+ * the room after the last, so that no load has a guard. V is the type of the stored values. */
+template <int Batch, typename T, int Columns, typename V>
+__device__ __forceinline__ void add_scalar_steps(const V *values, gsp_lane_columns *columns, int count,
                                                  const columns_of_x<T, Columns> &x, T (&sum)[Columns]) {
-    constexpr int BATCH = 4;
-    for (; steps >= BATCH; steps -= BATCH, value += BATCH * LANES) { /* several loads in flight */
-        T a[BATCH];
-        uint32_t j[BATCH];
-        GSP_UNROLL
-        for (int n = 0; n < BATCH; n++)
-            a[n] = value[n * LANES], j[n] = gsp_next_column(&columns);
-        GSP_UNROLL
-        for (int n = 0; n < BATCH * Columns; n++)
-            sum[n % Columns] += a[n / Columns] * x.column[n % Columns][j[n / Columns]];
-    }
-    for (; steps > 0; steps--, value += LANES) {
-        uint32_t j = gsp_next_column(&columns);
-        GSP_UNROLL
-        for (int c = 0; c < Columns; c++)
-            sum[c] += *value * x.column[c][j];
-    }
+    T a[Batch], known[Batch * Columns];
+    uint32_t j[Batch];
+    GSP_UNROLL
+    for (int n = 0; n < Batch; n++)
+        j[n] = gsp_next_column(columns), a[n] = values[n * LANES];
+    GSP_UNROLL
+    for (int n = 0; n < Batch * Columns; n++)
+        known[n] = x.column[n % Columns][n / Columns < count ? j[n / Columns] : 0];
+    GSP_UNROLL
+    for (int n = 0; n < Batch * Columns; n++)
+        sum[n % Columns] += (n / Columns < count ? a[n / Columns] : 0) * known[n];
 }
 
-__device__ __forceinline__ int first_slice_of_group(unsigned group) {
-    constexpr int SLICES = GROUP_THREADS / LANES;
-    static_assert(GSP_RUN_SLICES % SLICES == 0, "a group lies within a run");
-    return static_cast<int>(group) * SLICES;
+/* Each way takes a range of the steps. */
+template <typename T, int Columns, typename V>
+__device__ __forceinline__ void sum_scalar_steps(const V *values, gsp_lane_columns columns, int steps, way ways,
+                                                 const columns_of_x<T, Columns> &x, T (&sum)[Columns]) {
+    constexpr int BATCH = GSP_GPU_SCALAR_STEPS;
+    int each = (((steps + BATCH - 1) / BATCH + ways.count() - 1) >> ways.bits) * BATCH, first = ways.own() * each,
+        left = min(each, steps - first);
+    values += first * LANES, columns.word += first * columns.stride;
+    for (; left > BATCH; left -= BATCH, values += BATCH * LANES)
+        add_scalar_steps<BATCH>(values, &columns, BATCH, x, sum);
+    /* The last batch has one form, full or not, so that the teams of a wave take it together. */
+    if (left > 0) add_scalar_steps<BATCH>(values, &columns, left, x, sum);
 }
 
-/* Reads a lane's element of each line in turn: its stored value, or else the zero that opens the run. That takes no
- * branch, so the loads of a step are all in flight together. */
+/* Reads a lane's element of each line of a step in turn: its stored value, or else the zero that opens the run. That
+ * takes no branch, so the loads of a step are all in flight together. */
 template <typename V, int Block>
 struct line_reader {
     const char *zero;
     const uint32_t *masks;
     uint32_t last, shift; /* the place of the value before this line's; what moves the lane's bit to the top */
 
-    line_reader() = default;
-
     /* `in_run` is any slice of the run of slice s. Where a group shares it, the base address needs no register a lane.
      */
-    __device__ line_reader(const gsp_packed &p, int in_run, int s, int lane) : shift(LANES - 1 - lane) {
-        uint32_t step = p.slices.slice[s].step;
+    __device__ line_reader(const gsp_packed &p, int in_run, int s, uint32_t step, int lane) : shift(LANES - 1 - lane) {
         int64_t first = gsp_run_zero_line(&p.slices, in_run, Block);
         zero = reinterpret_cast<const char *>(static_cast<const V *>(p.values) + first * LANES);
         masks = p.lane_masks + size_t{step} * (Block * Block);
@@ -79,18 +84,15 @@ struct line_reader {
 };
 
 /* sum[c * Block + i] is row i of column c. */
-template <typename T, int Block, int Columns, typename V = T>
-__device__ __forceinline__ void sum_block_steps(line_reader<V, Block> lines, gsp_lane_columns columns, uint32_t steps,
-                                                const columns_of_x<T, Columns> &x, T (&sum)[Columns * Block]) {
-    for (; steps > 0; steps--) {
-        uint32_t left = gsp_next_column(&columns) * Block;
+template <typename T, int Block, int Columns, typename V>
+__device__ __forceinline__ void add_block_step(line_reader<V, Block> lines, uint32_t block_col,
+                                               const columns_of_x<T, Columns> &x, T (&sum)[Columns * Block]) {
+    GSP_UNROLL
+    for (int e = 0; e < Block * Block; e++) {
+        T a = lines.next();
         GSP_UNROLL
-        for (int e = 0; e < Block * Block; e++) {
-            T a = lines.next();
-            GSP_UNROLL
-            for (int c = 0; c < Columns; c++)
-                sum[c * Block + e % Block] += a * (x.column[c] + left)[e / Block];
-        }
+        for (int c = 0; c < Columns; c++)
+            sum[c * Block + e % Block] += a * (x.column[c] + block_col * Block)[e / Block];
     }
 }
 

@@ -4,7 +4,6 @@
 
 #include "hip/team.h"
 
-#include "common/incomplete.h"
 #include "common/items.h"
 #include "common/pass.h"
 
@@ -33,6 +32,25 @@ __device__ inline T sum_over_team(T value, int width) {
     return value;
 }
 
+template <typename T>
+__device__ inline T max_over_team(T value, int width) {
+    for (int distance = width / 2; distance > 0; distance /= 2)
+        value = max(value, exchange_in_team(value, distance, width));
+    return value;
+}
+
+/* Finds where each key belongs among `count` > 0 sorted ones, or the last of them. `place` starts as 0. The searches
+ * take their steps together, so that their loads overlap. */
+template <int Keys>
+__device__ __forceinline__ void search_together(const int32_t *sorted, int32_t count, const int32_t (&key)[Keys],
+                                                int32_t (&place)[Keys]) {
+    for (; count > 1; count -= count / 2) {
+        GSP_UNROLL
+        for (int n = 0; n < Keys; n++)
+            place[n] += sorted[place[n] + count / 2 - 1] < key[n] ? count / 2 : 0;
+    }
+}
+
 /* Copies rows top... of columns left... of m to panel[column][row], with zeros beyond its edges. The group's threads
  * read along whichever dimension is contiguous. A panel's rows have one spare element, against bank conflicts. */
 template <int Threads = GROUP_THREADS, typename T, int Depth, int Pitch>
@@ -43,11 +61,14 @@ __device__ __forceinline__ void share_panel(const gsp_strided &m, int64_t top, i
         j = by_column ? thread / HEIGHT : thread % Depth;
     int down = by_column ? 0 : Threads / Depth, across = by_column ? Threads / HEIGHT : 0;
     int rows = static_cast<int>(gsp_min(m.rows - top, HEIGHT)), cols = static_cast<int>(gsp_min(m.cols - left, Depth));
-    const T *from = static_cast<const T *>(m.data) + (top + i) * m.row_stride + (left + j) * m.col_stride;
+    const T *corner = static_cast<const T *>(m.data) + top * m.row_stride + left * m.col_stride;
+    T own[HEIGHT * Depth / Threads];
     GSP_UNROLL
-    for (int n = 0; n < HEIGHT * Depth / Threads;
-         n++, i += down, j += across, from += down * m.row_stride + across * m.col_stride)
-        panel[j][i] = i < rows && j < cols ? *from : 0;
+    for (int n = 0; n < HEIGHT * Depth / Threads; n++) /* beyond an edge it reads the edge, so no load has a guard */
+        own[n] = corner[min(i + n * down, rows - 1) * m.row_stride + min(j + n * across, cols - 1) * m.col_stride];
+    GSP_UNROLL
+    for (int n = 0; n < HEIGHT * Depth / Threads; n++, i += down, j += across)
+        panel[j][i] = i < rows && j < cols ? own[n] : 0;
 }
 
 /* Returns this launch's own error, where the <<<>>> form would mix in the caller's earlier ones. */
@@ -73,22 +94,36 @@ error_t with_block_size(int size, F function) {
     return function(std::integral_constant<int, Size>{});
 }
 
+template <typename F>
+error_t with_flag(bool flag, F function) {
+    return flag ? function(std::true_type{}) : function(std::false_type{});
+}
+
 /* The typed functions of kernels/common, as overloads for templates to call. */
 #define GSP_TEMPLATE "hip/overloads.inc"
 #include "common/each_type.h"
 
 error_t launch_item(stream_t stream, gsp_item item, gsp_type type, int64_t count, const void *args);
-error_t launch_multiply_rows(stream_t stream, const gsp_rows &rows, const gsp_blocks &blocks,
-                             const gsp_product &product);
+error_t launch_multiply_dia(stream_t stream, const multiply_diagonals_args &args);
+error_t launch_multiply_rows(stream_t stream, const gsp_rows &rows, const gsp_long_rows &long_rows,
+                             const gsp_blocks &blocks, const gsp_product &product);
 error_t launch_multiply_dense(stream_t stream, const gsp_strided &matrix, const gsp_product &product);
 error_t launch_multiply_packed(stream_t stream, const gsp_packed &packed, const gsp_product &product);
 error_t launch_repack(stream_t stream, const gsp_packed &packed, const gsp_pack_source &source);
-error_t launch_gemm(stream_t stream, const gsp_gemm &gemm);
+
+/* Both need room for this many partial results. */
+constexpr int MOST_PARTIALS = 1024;
+error_t launch_reduce(stream_t stream, const reduce_values_args &args, gsp_type type, void *result);
+error_t launch_average_diagonals(stream_t stream, const average_diagonal_args &args, gsp_type type,
+                                 gsp_partial *partials);
+
+/* `work` has room for gemm_parts copies of c, if there are several. */
+int gemm_parts(const gsp_gemm &gemm, int units);
+error_t launch_gemm(stream_t stream, const gsp_gemm &gemm, int parts, void *work);
+
 error_t launch_multiply_tiles(stream_t stream, const gsp_tile_product &product);
 error_t launch_batch(stream_t stream, const gsp_batch_job &job);
 error_t launch_pass(stream_t stream, const gsp_pass &pass);
-error_t launch_factor(stream_t stream, const gsp_schedule &schedule, const gsp_factoring &factoring);
-error_t launch_sweep(stream_t stream, const gsp_schedule &schedule, const gsp_sweep &sweep);
 
 } // namespace GSP_GPU
 #endif

@@ -5,6 +5,8 @@
 
 #include "hip/portability.h"
 
+#include "common/item.h"
+
 #include <type_traits>
 
 namespace GSP_GPU {
@@ -21,9 +23,10 @@ __device__ __forceinline__ void store_shared_word(T *to, T value) {
     *static_cast<volatile T *>(to) = value;
 }
 
-__device__ __forceinline__ void pause_briefly() {
+template <int Nanoseconds>
+__device__ __forceinline__ void pause() {
 #if __CUDA_ARCH__ >= 700
-    __nanosleep(20);
+    __nanosleep(Nanoseconds);
 #endif
 }
 #else
@@ -45,10 +48,14 @@ __device__ __forceinline__ void store_shared_word(T *to, T value) {
 #endif
 }
 
-__device__ __forceinline__ void pause_briefly() {
-    __builtin_amdgcn_s_sleep(1);
+template <int Nanoseconds>
+__device__ __forceinline__ void pause() {
+    __builtin_amdgcn_s_sleep(Nanoseconds / 40); /* in units of 64 cycles */
 }
 #endif
+
+/* Between polls: for a value that is about to come, and for one that may take a while. */
+constexpr int BRIEFLY = 40, LONGER = 200;
 
 /* A value can be its own announcement, which needs no fence: on an MI300 each of those writes back a whole cache. Until
  * the value has come, its place holds all ones, a NaN that no value is stored as. */
@@ -88,28 +95,33 @@ template <typename T>
 __device__ __forceinline__ T await(const T *from) {
     T value = peek(from);
     for (; !has_come(value); value = peek(from))
-        pause_briefly();
+        pause<BRIEFLY>();
     return value;
 }
 
-/* For data that cannot announce itself. A whole group calls the first after it has seen another group's announcement,
- * and the second before it makes its own. */
-__device__ __forceinline__ void acquire_for_group() {
-    __syncthreads();
-#ifdef GSP_FOR_CUDA
-    __threadfence();
-#else
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
-#endif
+/* Polls all the places at once, so they cost one trip together. */
+template <int Pause, typename T, int Count>
+__device__ __forceinline__ void await_all(const T *const (&places)[Count], T (&values)[Count]) {
+    for (;; pause<Pause>()) {
+        bool have_come = true;
+        GSP_UNROLL
+        for (int n = 0; n < Count; n++)
+            values[n] = peek(places[n]);
+        GSP_UNROLL
+        for (int n = 0; n < Count; n++)
+            have_come &= has_come(values[n]);
+        if (have_come) return;
+    }
 }
 
-__device__ __forceinline__ void release_for_group() {
-#ifdef GSP_FOR_CUDA
-    __threadfence();
-#else
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
-#endif
+/* Numbers a launch's `count` turns in the order in which groups come to them, so a group may wait for those of lower
+ * numbers. The whole group calls it. The counter ends at 0 again. */
+__device__ __forceinline__ uint32_t take_ticket(uint32_t *counter, uint32_t count) {
+    __shared__ uint32_t ticket;
     __syncthreads();
+    if (threadIdx.x == 0) ticket = atomicInc(counter, count - 1);
+    __syncthreads();
+    return ticket;
 }
 
 } // namespace GSP_GPU

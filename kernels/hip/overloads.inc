@@ -2,22 +2,8 @@ __device__ inline void store(scalar *y, scalar sum, double alpha, double beta) {
     GSP_TYPED(gsp_store)(y, sum, static_cast<scalar>(alpha), static_cast<scalar>(beta));
 }
 
-__device__ inline void store_piece(const gsp_packed &p, const gsp_product &product, int c, int s, int block, int i,
-                                   scalar sum) {
-    GSP_TYPED(gsp_store_piece)(&p, &product, c, s, block, i, sum);
-}
-
 __device__ inline void store_on_diagonal(const gsp_tile_product &p, int64_t k, int64_t i, scalar dot) {
     GSP_TYPED(gsp_store_on_diagonal)(&p, k, i, dot);
-}
-
-__device__ __forceinline__ void add_times_x(const gsp_product &product, int most, scalar value, int64_t j,
-                                            scalar *sum) {
-    GSP_TYPED(gsp_add_times_x)(&product, most, value, j, sum);
-}
-
-__device__ __forceinline__ void store_row(const gsp_product &product, int most, int64_t i, const scalar *sum) {
-    GSP_TYPED(gsp_store_row)(&product, most, i, sum);
 }
 
 __device__ inline scalar sum_without_zeros(const gsp_packed &p, int s, int lane, int i, const scalar *x) {

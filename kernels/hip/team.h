@@ -6,6 +6,8 @@
 
 namespace GSP_GPU {
 
+constexpr int WIDEST_TEAM_BITS = 5, WIDEST_TEAM = 1 << WIDEST_TEAM_BITS;
+
 /* A team is `width` neighbouring threads, a power of two up to 32, so it lies within a wave of either size. All its
  * threads must make the call; other teams of the wave need not. */
 #ifdef GSP_FOR_CUDA

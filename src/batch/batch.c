@@ -121,7 +121,7 @@ gsp_status gsp_batch_create(gsp_context *context, gsp_type type, int64_t count, 
 
 void gsp_batch_destroy(gsp_batch *batch) {
     if (!batch) return;
-    gsp_pool_clear(&batch->pool);
+    gsp_pool_destroy(&batch->pool);
     gsp_context_destroy(batch->pool.context);
     gsp_shapes_free(&batch->shapes);
     free(batch);

@@ -8,6 +8,10 @@ static gsp_batch_operand operand_of(const gsp_batch *batch) {
     return (gsp_batch_operand){batch->values.data, batch->shapes.device.shapes, batch->shapes.device.offsets};
 }
 
+static int32_t mean_columns(const gsp_batch *batch) {
+    return (int32_t)gsp_divide_up(batch->shapes.cols, gsp_max(batch->shapes.device.count, 1));
+}
+
 static gsp_batch_job job_on(const gsp_batch *a, gsp_batch_task task) {
     return (gsp_batch_job){.task = task,
                            .holds = a->holds,
@@ -117,6 +121,7 @@ gsp_status gsp_batch_gemm(gsp_batch *a, gsp_op op_a, double alpha, gsp_batch *b,
     GSP_TRY(take_mask(a, mask, &o, &job.mask));
     job.b = operand_of(b);
     job.c = operand_of(c);
+    job.sides = mean_columns(c);
     job.transpose_a = op_a == GSP_TRANSPOSE;
     job.transpose_b = op_b == GSP_TRANSPOSE;
     job.alpha = gsp_round_to(o.type, alpha);
@@ -186,6 +191,7 @@ gsp_status gsp_batch_solve(gsp_batch *a, gsp_batch *b, const gsp_mask *mask) {
     gsp_batch_job job = job_on(a, GSP_TASK_SOLVE);
     GSP_TRY(take_mask(a, mask, &o, &job.mask));
     job.b = operand_of(b);
+    job.sides = mean_columns(b);
     GSP_TRY(gsp_batch_overwrite(b, job.mask));
     return run(a, job, &o);
 }

@@ -19,12 +19,13 @@ typedef struct gsp_stored {
     gsp_rows rows;
     const int32_t *row_index;
     gsp_blocks blocks;
+    const gsp_long_rows *long_rows; /* empty before the first product */
 } gsp_stored;
 
 /* The vendor's sparse library. */
 typedef struct gsp_vendor {
     size_t vector_alignment;
-    /* Whether it multiplies this matrix rightly, with the same bits every time. */
+    /* Whether it multiplies this matrix rightly, with the same bits every time, and not far slower than we would. */
     bool (*accepts)(const gsp_stored *matrix);
     /* `plan` starts as NULL and is the vendor's to use, per matrix, until `forget`. */
     gsp_status (*multiply)(gsp_context *context, const gsp_stored *matrix, void **plan, const gsp_product *product);
@@ -86,18 +87,23 @@ typedef struct gsp_backend {
     void (*sort_short_runs)(gsp_context *context, const int32_t *major, int32_t *minor, int32_t *payload,
                             int32_t count);
 
-    gsp_status (*multiply_rows)(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
-                                const gsp_product *product);
+    /* `long_rows` may be NULL. */
+    gsp_status (*multiply_rows)(gsp_context *context, const gsp_rows *rows, const gsp_long_rows *long_rows,
+                                const gsp_blocks *blocks, const gsp_product *product);
     /* NULL where the vendor's library does it. */
     gsp_status (*multiply_coo)(gsp_context *context, const gsp_stored *coo, const gsp_product *product);
     gsp_status (*multiply_dia)(gsp_context *context, const multiply_diagonals_args *args);
     gsp_status (*multiply_dense)(gsp_context *context, const gsp_strided *matrix, const gsp_product *product);
-    /* Leaves the rows that have several pieces to the item join_pieces. */
     gsp_status (*multiply_packed)(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
     gsp_status (*repack)(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source);
 
-    /* CPU only: the items of spgemm.h for all rows, with tables. */
-    void (*multiply_sparse)(gsp_context *context, gsp_item item, gsp_type type, const gsp_sparse_product *product);
+    /* One of the three steps of spgemm.h, for all rows. */
+    gsp_status (*multiply_sparse)(gsp_context *context, gsp_item item, gsp_type type,
+                                  const gsp_sparse_product *product);
+
+    /* These two find their own room for partial sums. The first also takes an empty view. */
+    gsp_status (*reduce)(gsp_context *context, reduce_values_args args, gsp_type type, void *result);
+    gsp_status (*average_diagonals)(gsp_context *context, average_diagonal_args args, gsp_type type);
 
     gsp_status (*gemm)(gsp_context *context, const gsp_gemm *gemm);
     gsp_status (*multiply_tiles)(gsp_context *context, const gsp_tile_product *product);
@@ -108,6 +114,9 @@ typedef struct gsp_backend {
 
     /* `schedule` is that of the vectors' rows, or NULL. */
     gsp_status (*run_pass)(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass);
+
+    /* ILU(0) and DILU: a GPU has the first, and the CPU the other two. */
+    const struct gsp_sync_free_kernels *sync_free;
     gsp_status (*factor)(gsp_context *context, const gsp_schedule *schedule, const gsp_factoring *factoring);
     gsp_status (*sweep)(gsp_context *context, const gsp_schedule *schedule, const gsp_sweep *sweep);
 } gsp_backend;

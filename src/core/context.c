@@ -84,6 +84,7 @@ gsp_status gsp_context_create(const char *device, gsp_context **context) {
     gsp_context *made;
     GSP_TRY(gsp_host_allocate(NULL, 1, sizeof *made, &made));
     *made = (gsp_context){.backend = backend, .references = 1, .staging = {.context = made}};
+    made->arena.shares_chunks = backend->has_own_memory && !getenv("GSP_EXACT_ALLOCATIONS");
     gsp_status status = backend->open(made, device[length] ? device + length + 1 : NULL);
     if (status == GSP_OK)
         *context = made;
@@ -100,6 +101,8 @@ gsp_context *gsp_context_retain(gsp_context *context) {
 void gsp_context_destroy(gsp_context *context) {
     if (!context || --context->references > 0) return;
     gsp_pool_clear(&context->staging);
+    gsp_arena_trim(context);
+    if (context->mailbox) context->backend->release(context, GSP_HOST, context->mailbox);
     context->backend->close(context);
     free(context);
 }

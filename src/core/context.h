@@ -2,6 +2,7 @@
 #ifndef GSP_CORE_CONTEXT_H
 #define GSP_CORE_CONTEXT_H
 
+#include "core/arena.h"
 #include "core/backend.h"
 #include "core/checks.h"
 #include "core/pool.h"
@@ -31,9 +32,11 @@ struct gsp_context {
     void *stream;
     int threads; /* 0 follows OpenMP */
     gsp_allocator allocator;
+    gsp_arena arena;
     gsp_log_callback *log;
     void *log_user;
     int64_t references;
+    void *mailbox; /* pinned, for small fetches: a copy to other memory would be a wait of its own */
     gsp_pool staging;
     struct {
         void *data;

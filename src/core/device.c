@@ -9,9 +9,17 @@ gsp_status gsp_copy_bytes(gsp_context *context, void *to, const void *from, int6
 }
 
 gsp_status gsp_fetch(gsp_context *context, void *host, const void *device, int64_t bytes) {
+    enum {
+        MAILBOX_BYTES = 4096
+    };
+    bool by_mail = context->backend->has_own_memory && bytes > 0 && bytes <= MAILBOX_BYTES;
     GSP_TRY(gsp_check_may_wait(context));
-    GSP_TRY(gsp_copy_bytes(context, host, device, bytes));
-    return context->backend->wait(context);
+    if (by_mail && !context->mailbox)
+        GSP_TRY(context->backend->allocate(context, GSP_HOST, MAILBOX_BYTES, &context->mailbox));
+    GSP_TRY(gsp_copy_bytes(context, by_mail ? context->mailbox : host, device, bytes));
+    GSP_TRY(context->backend->wait(context));
+    if (by_mail) memcpy(host, context->mailbox, (size_t)bytes);
+    return GSP_OK;
 }
 
 gsp_status gsp_pool_upload(gsp_pool *pool, const void *host, int64_t count, size_t element_bytes, void *pointer) {
@@ -30,10 +38,14 @@ gsp_status gsp_run(gsp_context *context, gsp_item item, gsp_type type, int64_t c
     return count > 0 ? context->backend->run(context, item, type, count, args) : GSP_OK;
 }
 
+static gsp_status queue_scan(gsp_context *context, int32_t *sizes, int64_t count) {
+    GSP_TRY(gsp_fill_bytes(context, sizes + count, 0, sizeof *sizes));
+    return context->backend->scan(context, sizes, count + 1);
+}
+
 gsp_status gsp_scan(gsp_context *context, int32_t *sizes, int64_t count, int64_t *total) {
     uint32_t sum;
-    GSP_TRY(gsp_fill_bytes(context, sizes + count, 0, sizeof *sizes));
-    GSP_TRY(context->backend->scan(context, sizes, count + 1));
+    GSP_TRY(queue_scan(context, sizes, count));
     GSP_TRY(gsp_fetch(context, &sum, sizes + count, sizeof sum));
     *total = sum;
     return GSP_OK;
@@ -46,15 +58,15 @@ gsp_status gsp_make_findings(gsp_pool *pool, int count, uint32_t **findings) {
 
 gsp_status gsp_scan_within_limit(gsp_pool *scratch, int32_t *sizes, int32_t count, const char *what, int32_t *total) {
     gsp_context *context = scratch->context;
-    int64_t sum;
-    uint32_t *finding, first_descent;
-    GSP_TRY(gsp_scan(context, sizes, count, &sum));
-    *total = (int32_t)sum;
-    /* No size reaches 2^31, so a sum that does turns negative on its way. */
-    GSP_TRY(gsp_make_findings(scratch, 1, &finding));
-    GSP_TRY(GSP_RUN(context, check_row_ptr, (int64_t)count + 1, .ptr = sizes, .rows = count, .count = *total,
-                    .first_bad = finding));
-    GSP_TRY(gsp_fetch(context, &first_descent, finding, sizeof first_descent));
-    if (first_descent == GSP_NONE) return GSP_OK;
+    uint32_t *findings, found[2];
+    GSP_TRY(queue_scan(context, sizes, count));
+    /* No size reaches 2^31, so a sum that does turns negative on its way. The sum itself is fetched with the verdict.
+     */
+    GSP_TRY(gsp_make_findings(scratch, 2, &findings));
+    GSP_TRY(GSP_RUN(context, check_row_ptr, (int64_t)count + 1, .ptr = sizes, .rows = count, .first_bad = findings,
+                    .total = findings + 1));
+    GSP_TRY(gsp_fetch(context, found, findings, sizeof found));
+    *total = (int32_t)found[1];
+    if (found[0] == GSP_NONE) return GSP_OK;
     return GSP_FAIL(context, GSP_ERROR_LIMIT, "%s would have more than the limit of %d entries", what, INT32_MAX);
 }

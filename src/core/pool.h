@@ -28,6 +28,10 @@ void gsp_pool_free(gsp_pool *pool, const void *data);
 /* Frees every buffer. The pool can be used again. */
 void gsp_pool_clear(gsp_pool *pool);
 
+/* The same for an object that the caller destroys. It first waits for the device, since the caller's other streams and
+ * graphs may still use the buffers. */
+void gsp_pool_destroy(gsp_pool *pool);
+
 /* Zeroed host memory for the library's own records, or a message. `pointer` is as above. */
 gsp_status gsp_host_allocate(const gsp_context *context, size_t count, size_t element_bytes, void *pointer);
 

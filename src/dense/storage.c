@@ -19,7 +19,7 @@ static void free_storage(struct gsp_storage *storage) {
     gsp_context *context = storage->pool.context;
     if (storage->pinned_allocation) context->backend->release(context, GSP_HOST, storage->pinned_allocation);
     if (storage->pinned_in_place) context->backend->unpin(context, storage->pinned_in_place);
-    gsp_pool_clear(&storage->pool);
+    gsp_pool_destroy(&storage->pool);
     gsp_context_destroy(context);
     free(storage);
 }

@@ -68,7 +68,7 @@ gsp_status gsp_assembly_create(gsp_context *context, const gsp_contributions *co
 
 void gsp_assembly_destroy(gsp_assembly *assembly) {
     if (!assembly) return;
-    gsp_pool_clear(&assembly->pool);
+    gsp_pool_destroy(&assembly->pool);
     gsp_pattern_release(assembly->pattern);
     free(assembly);
 }

@@ -51,7 +51,7 @@ gsp_status gsp_dia_tiles_create(gsp_matrix *matrix, gsp_dia_tiles **tiles) {
 
 void gsp_dia_tiles_destroy(gsp_dia_tiles *tiles) {
     if (!tiles) return;
-    gsp_pool_clear(&tiles->pool);
+    gsp_pool_destroy(&tiles->pool);
     gsp_pattern_release(tiles->pattern);
     free(tiles);
 }
@@ -135,10 +135,6 @@ gsp_status gsp_dia_get_diagonal(gsp_matrix *matrix, int64_t index, gsp_dense *di
 }
 
 gsp_status gsp_dia_compute_means(gsp_matrix *matrix, gsp_dense means) {
-    enum {
-        ROWS_PER_PART = 256,
-        MOST_PARTS = 4096
-    };
     gsp_rows sorted;
     GSP_TRY(check_dia(matrix, "matrix", &sorted));
     GSP_TRY(gsp_matrix_check_values(matrix));
@@ -146,12 +142,7 @@ gsp_status gsp_dia_compute_means(gsp_matrix *matrix, gsp_dense means) {
     gsp_operands o = {.context = matrix->context, .type = matrix->values.type};
     GSP_TRY(gsp_take_output(&o, "means", dia->count, 1, GSP_TIGHT, &means));
     GSP_REQUIRE(o.context, !gsp_views_overlap(o.output, matrix->values), "means overlaps the matrix's own values");
-    int64_t parts = gsp_min(dia->rows / ROWS_PER_PART + 1, MOST_PARTS);
-    void *sums;
-    GSP_TRY(gsp_context_stage(o.context, GSP_STAGE_WORK, dia->count * parts * (int64_t)sizeof(double), &sums));
-    average_diagonal_args args = {*dia, matrix->values.data, (int32_t)parts, o.context->backend->has_own_memory,
-                                  sums, means.data};
-    GSP_TRY(gsp_run(o.context, GSP_ITEM_sum_diagonal_part, o.type, dia->count * parts, &args));
-    GSP_TRY(gsp_run(o.context, GSP_ITEM_average_diagonal, o.type, dia->count, &args));
+    average_diagonal_args args = {.dia = *dia, .values = matrix->values.data, .means = means.data};
+    if (dia->count > 0) GSP_TRY(o.context->backend->average_diagonals(o.context, args, o.type));
     return gsp_operands_finish(&o);
 }

@@ -2,11 +2,14 @@
 
 #include "matrix/structure.h"
 
+#include <math.h>
+
 enum {
     /* Sorting within more rows pads less, but scatters x and y more. */
     CPU_WINDOW_SLICES = 64,
     GPU_WINDOW_SLICES = GSP_RUN_SLICES,
     STEPS_PER_PIECE = 64,
+    MOST_WAY_BITS = 4,
     /* Rows below which a compute unit of a GPU idles unless long rows are spread over lanes. */
     ROWS_TO_FILL_A_UNIT = 256,
 };
@@ -15,27 +18,34 @@ int32_t gsp_packed_lanes(const gsp_context *context, gsp_type type) {
     return context->backend->has_own_memory ? GSP_GPU_LANES : GSP_LINE_BYTES / (int32_t)gsp_type_bytes(type);
 }
 
+/* A GPU reads on beyond the last step of scalars. */
+static int64_t spare_steps(const gsp_slices *m) {
+    return m->lanes == GSP_GPU_LANES && m->block == 1 ? GSP_GPU_SCALAR_STEPS : 0;
+}
+
 /* Of the arrays that depend on the values. */
 typedef struct {
-    int64_t values, masks, starts, lane_masks, piece_sums;
+    int64_t values, masks, starts, lane_masks, piece_sums, arrivals;
 } packed_lengths;
 
 static packed_lengths measure_packed(const gsp_slices *m) {
     bool blocked = m->block > 1, by_line = blocked && m->lanes < GSP_GPU_LANES;
     int64_t lines = (int64_t)m->steps * m->block * m->block;
     return (packed_lengths){
-        .values = (lines + (blocked ? gsp_divide_up(m->count, GSP_RUN_SLICES) : 0)) * m->lanes,
+        .values = (lines + (blocked ? gsp_divide_up(m->count, GSP_RUN_SLICES) : spare_steps(m))) * m->lanes,
         .masks = by_line ? m->steps : 0,
         .starts = by_line ? m->count : 0,
         .lane_masks = blocked && !by_line ? lines : 0,
         .piece_sums = m->has_split_rows ? (int64_t)(m->count - m->row_slices) * m->block * GSP_MAX_COLUMNS : 0,
+        .arrivals =
+            m->has_split_rows && m->lanes == GSP_GPU_LANES ? (int64_t)(m->count - m->row_slices) * GSP_MAX_COLUMNS : 0,
     };
 }
 
 static int64_t value_bytes(const gsp_slices *slices, gsp_type type) {
     packed_lengths n = measure_packed(slices);
     return n.values * (int64_t)gsp_type_bytes(type) + n.piece_sums * (int64_t)sizeof(double) +
-           (n.masks + n.starts) * (int64_t)sizeof(uint64_t) + n.lane_masks * (int64_t)sizeof(uint32_t);
+           (n.masks + n.starts) * (int64_t)sizeof(uint64_t) + (n.lane_masks + n.arrivals) * (int64_t)sizeof(uint32_t);
 }
 
 gsp_status gsp_allocate_packed(gsp_pool *pool, const gsp_slices *slices, gsp_type type, gsp_packed *packed) {
@@ -45,14 +55,31 @@ gsp_status gsp_allocate_packed(gsp_pool *pool, const gsp_slices *slices, gsp_typ
     GSP_TRY(gsp_pool_allocate(pool, lengths.piece_sums, sizeof(double), &packed->piece_sums));
     GSP_TRY(GSP_ALLOCATE(pool, lengths.masks, &packed->masks));
     GSP_TRY(GSP_ALLOCATE(pool, lengths.lane_masks, &packed->lane_masks));
+    GSP_TRY(GSP_ALLOCATE(pool, lengths.arrivals, &packed->arrivals));
+    GSP_TRY(gsp_fill_bytes(pool->context, packed->arrivals, 0, lengths.arrivals * (int64_t)sizeof *packed->arrivals));
+    GSP_TRY(gsp_fill_bytes(pool->context, packed->piece_sums, 0xff, lengths.piece_sums * (int64_t)sizeof(double)));
     return GSP_ALLOCATE(pool, lengths.starts, &packed->starts);
 }
 
 /* Rows beyond this length become pieces: they would pad their slice, or keep a GPU waiting for one lane. */
 static int32_t longest_lane(const gsp_context *context, const gsp_rows *rows, int32_t lanes) {
     bool starved = context->backend->has_own_memory && rows->rows < (int64_t)context->info.units * ROWS_TO_FILL_A_UNIT;
-    int64_t usual = starved ? 0 : 4 * gsp_divide_up(rows->count, rows->rows);
-    return (int32_t)gsp_min(gsp_max(usual, 2 * (int64_t)lanes), GSP_LONGEST_LANE);
+    int64_t usual = gsp_max(4 * gsp_divide_up(rows->count, rows->rows), 2 * (int64_t)lanes);
+    return (int32_t)gsp_min(usual, starved ? GSP_GPU_SCALAR_STEPS << MOST_WAY_BITS : GSP_LONGEST_LANE);
+}
+
+/* More ways shorten the longest slice's chain of loads, but each takes room while it finds out what to do. Times are in
+ * rounds of loads, which take two trips to memory. */
+static int32_t choose_way_bits(const gsp_context *context, const gsp_slices *m, int64_t most_steps) {
+    const double rounds_to_start = 1.5, resident_teams = 32.0 * context->info.units;
+    double least = INFINITY;
+    int32_t best = 0;
+    for (int32_t bits = 0; bits <= MOST_WAY_BITS && m->lanes == GSP_GPU_LANES; bits++) {
+        double time = (double)gsp_divide_up(most_steps, (m->block == 1 ? GSP_GPU_SCALAR_STEPS : 1) << bits) +
+                      rounds_to_start * ldexp(m->count, bits) / resident_teams;
+        if (time < least) least = time, best = bits;
+    }
+    return best;
 }
 
 static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *fits) {
@@ -61,10 +88,11 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
     int64_t lanes = (int64_t)m->row_slices * m->lanes, pieces;
     *fits = lanes <= INT32_MAX - plan->window;
     if (!*fits) return GSP_OK;
-    uint32_t found[2], largest_key = (uint32_t)((lanes / plan->window + 1) * GSP_RANKS - 1);
+    uint32_t found[3], largest_key = (uint32_t)((lanes / plan->window + 1) * GSP_RANKS - 1);
     int32_t *keys, *order;
-    GSP_TRY(gsp_make_findings(scratch, 2, &plan->first_split_row));
+    GSP_TRY(gsp_make_findings(scratch, 3, &plan->first_split_row));
     plan->first_gap = plan->first_split_row + 1;
+    plan->not_most_steps = plan->first_split_row + 2;
     GSP_TRY(GSP_ALLOCATE(scratch, lanes, &plan->key));
     GSP_TRY(GSP_ALLOCATE(scratch, lanes + 1, &plan->pieces));
     GSP_TRY(gsp_run(context, GSP_ITEM_rank_rows, GSP_DOUBLE, m->row_slices, plan));
@@ -82,6 +110,7 @@ static gsp_status rank_and_sort(gsp_pool *scratch, rank_rows_args *plan, bool *f
     m->count = m->row_slices + (int32_t)pieces;
     m->has_split_rows = found[0] != GSP_NONE;
     m->has_gaps = found[1] != GSP_NONE;
+    m->way_bits = choose_way_bits(context, m, ~found[2]);
     return GSP_OK;
 }
 
@@ -115,7 +144,7 @@ static gsp_status slice_rows(gsp_pool *scratch, gsp_layout *layout, gsp_type typ
     *fits = fits_32_bits && layout->pool.bytes + words * (int64_t)sizeof *m->words + value_bytes(m, type) <= budget;
     if (!*fits) return GSP_OK;
 
-    GSP_TRY(GSP_ALLOCATE(&layout->pool, words, &m->words));
+    GSP_TRY(GSP_ALLOCATE(&layout->pool, words + spare_steps(m) * lanes, &m->words));
     GSP_TRY(gsp_run(context, GSP_ITEM_place_slice, GSP_DOUBLE, marks, &plan));
     GSP_TRY(gsp_run(context, GSP_ITEM_index_lane, GSP_DOUBLE, (int64_t)m->count * lanes, &plan));
     layout->slices = *m;
@@ -166,12 +195,4 @@ gsp_status gsp_build_layout(gsp_layout *layout, const gsp_rows *rows, gsp_type t
     gsp_pool_clear(&scratch);
     if (status != GSP_OK || !*fits) gsp_pool_clear(&layout->pool);
     return status;
-}
-
-gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
-    const gsp_slices *m = &packed->slices;
-    GSP_TRY(context->backend->multiply_packed(context, packed, product));
-    if (!m->has_split_rows) return GSP_OK;
-    return GSP_RUN_TYPED(context, join_pieces, product->type, (int64_t)(m->count - m->row_slices) * m->block,
-                         .packed = *packed, .product = *product);
 }

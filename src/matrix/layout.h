@@ -23,6 +23,4 @@ gsp_status gsp_find_stages(gsp_layout *layout, gsp_type type);
 /* Allocates the arrays that depend on the values, for the back end's `repack` to fill. */
 gsp_status gsp_allocate_packed(gsp_pool *pool, const gsp_slices *slices, gsp_type type, gsp_packed *packed);
 
-gsp_status gsp_multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product);
-
 #endif

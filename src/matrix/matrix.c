@@ -52,7 +52,7 @@ void gsp_matrix_release(gsp_matrix *matrix) {
     gsp_matrix_unpack(matrix, GSP_NORMAL);
     gsp_matrix_unpack(matrix, GSP_TRANSPOSE);
     if (matrix->vendor_plan) matrix->context->backend->vendor->forget(matrix->vendor_plan);
-    gsp_pool_clear(&matrix->pool);
+    gsp_pool_destroy(&matrix->pool);
     gsp_pattern_release(matrix->pattern);
     gsp_context_destroy(matrix->context);
     free(matrix);
@@ -114,8 +114,8 @@ gsp_blocks gsp_matrix_blocks(const gsp_matrix *matrix, gsp_op op) {
 
 gsp_stored gsp_matrix_stored(const gsp_matrix *matrix) {
     const gsp_pattern *pattern = matrix->pattern;
-    return (gsp_stored){matrix->values.type, pattern->stored, pattern->row_index,
-                        gsp_matrix_blocks(matrix, GSP_NORMAL)};
+    return (gsp_stored){matrix->values.type, pattern->stored, pattern->row_index, gsp_matrix_blocks(matrix, GSP_NORMAL),
+                        &pattern->long_rows[GSP_NORMAL]};
 }
 
 int64_t gsp_matrix_descriptor_bytes(const gsp_matrix *matrix) {

@@ -45,6 +45,7 @@ typedef struct gsp_pattern {
     /* By gsp_op, built at first use: see gsp_pattern_rows. */
     gsp_rows ordered[2];
     gsp_pool maps[2];
+    gsp_long_rows long_rows[2];
     gsp_layout *layouts[2][GSP_TYPE_COUNT];
 } gsp_pattern;
 

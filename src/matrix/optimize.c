@@ -52,11 +52,16 @@ static size_t index_cost(const gsp_matrix *matrix) {
     return cached ? GATHER_BYTES : NEAR_INDEX_BYTES;
 }
 
-static gsp_status guess_hidden_block_size(const gsp_matrix *matrix, const gsp_rows *rows, gsp_type type,
+static gsp_status guess_hidden_block_size(const gsp_matrix *matrix, const gsp_rows *rows, gsp_type type, bool force,
                                           int32_t *size) {
+    enum {
+        ENTRIES_TO_FILL_A_UNIT = 5000 /* below that a GPU waits for loads, not bytes, and scalars need fewer rounds */
+    };
     const gsp_pattern *pattern = matrix->pattern;
     *size = 1;
-    if (pattern->block_size > 1) return GSP_OK;
+    bool is_small_for_gpu = matrix->context->backend->has_own_memory &&
+                            rows->count < (int64_t)matrix->context->info.units * ENTRIES_TO_FILL_A_UNIT;
+    if (pattern->block_size > 1 || (is_small_for_gpu && !force)) return GSP_OK;
     gsp_pool scratch = {.context = matrix->context};
     bool sorted, unique = pattern->unique;
     gsp_status status = pattern->sorted ? GSP_OK : gsp_check_order(&scratch, rows, NULL, &sorted, &unique);
@@ -76,7 +81,7 @@ static gsp_status choose_layout(gsp_matrix *matrix, gsp_op op, gsp_type type, bo
     int64_t budget = force ? INT64_MAX : gsp_matrix_descriptor_bytes(matrix) * 13 / 10;
     if (type != matrix->values.type) budget -= matrix->values.rows * (int64_t)gsp_type_bytes(type);
     if (!rows.source) budget -= pattern->maps[op].bytes;
-    GSP_TRY(guess_hidden_block_size(matrix, &rows, type, &hidden));
+    GSP_TRY(guess_hidden_block_size(matrix, &rows, type, force, &hidden));
     if (hidden > 1) GSP_TRY(gsp_build_layout(layout, &rows, type, hidden, GSP_LAYOUT_FOUND_BLOCKS, budget, fits));
     return *fits ? GSP_OK
                  : gsp_build_layout(layout, &rows, type, pattern->block_size, GSP_LAYOUT_GIVEN_BLOCKS, budget, fits);

@@ -38,7 +38,7 @@ static gsp_status finish(planner *p, gsp_status status, gsp_extraction **extract
 
 void gsp_extraction_destroy(gsp_extraction *extraction) {
     if (!extraction) return;
-    gsp_pool_clear(&extraction->pool);
+    gsp_pool_destroy(&extraction->pool);
     gsp_shapes_free(&extraction->blocks);
     gsp_pattern_release(extraction->part);
     gsp_pattern_release(extraction->pattern);

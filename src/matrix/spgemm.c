@@ -20,6 +20,7 @@ struct gsp_spgemm {
     gsp_type type;
     gsp_pool pool;
     int32_t *tables, table_count;
+    bool b_may_repeat;
 };
 
 static bool has_whole_blocks(const gsp_pattern *p, int32_t size) {
@@ -41,18 +42,17 @@ static gsp_status make_tables(gsp_spgemm *p) {
     };
     const gsp_context *context = p->pool.context;
     int64_t cols = p->b.rows.cols, allowed = ALWAYS_ALLOWED + 8 * ((int64_t)p->a.rows.count + p->b.rows.count);
-    if (!context->backend->multiply_sparse || p->a.rows.count == 0 || p->b.rows.count == 0) return GSP_OK;
+    if (context->backend->has_own_memory || p->a.rows.count == 0 || p->b.rows.count == 0) return GSP_OK;
     p->table_count = (int32_t)gsp_min(allowed / cols, gsp_host_threads(context));
     return GSP_ALLOCATE(&p->pool, p->table_count * cols, &p->tables);
 }
 
-static gsp_status run(const gsp_spgemm *p, gsp_item item, int64_t count, gsp_sparse_product args) {
+static gsp_status run(const gsp_spgemm *p, gsp_item item, gsp_sparse_product args) {
     gsp_context *context = p->pool.context;
     args.tables = p->tables;
     args.table_count = p->table_count;
-    if (!p->tables) return gsp_run(context, item, p->type, count, &args);
-    context->backend->multiply_sparse(context, item, p->type, &args);
-    return GSP_OK;
+    args.b_may_repeat = p->b_may_repeat;
+    return context->backend->multiply_sparse(context, item, p->type, &args);
 }
 
 static gsp_status bound_entries(gsp_pool *scratch, gsp_sparse_product *args) {
@@ -63,6 +63,15 @@ static gsp_status bound_entries(gsp_pool *scratch, gsp_sparse_product *args) {
     GSP_TRY(gsp_fill_bytes(context, args->at_least, 0, GSP_BOUNDS * sizeof *args->at_least));
     GSP_TRY(gsp_run(context, GSP_ITEM_count_distinct, GSP_DOUBLE, args->b.rows, args));
     return gsp_run(context, GSP_ITEM_bound_product_row, GSP_DOUBLE, args->a.rows, args);
+}
+
+static gsp_status find_repeats(gsp_pool *scratch, gsp_spgemm *p) {
+    const gsp_pattern *b = p->b.csr ? p->b.csr->pattern : p->b.pattern;
+    bool sorted, unique = b->sorted && b->unique;
+    if (!b->sorted && scratch->context->backend->has_own_memory)
+        GSP_TRY(gsp_check_order(scratch, &p->b.rows, NULL, &sorted, &unique));
+    p->b_may_repeat = !unique;
+    return GSP_OK;
 }
 
 static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matrix *b, gsp_matrix **c) {
@@ -76,13 +85,15 @@ static gsp_status plan(gsp_pool *scratch, gsp_spgemm *p, gsp_matrix *a, gsp_matr
     list_product_row_args args = {.a = p->a.rows, .b = p->b.rows};
     gsp_rows rows = {.rows = args.a.rows, .cols = args.b.cols};
     GSP_TRY(make_tables(p));
-    GSP_TRY(GSP_ALLOCATE(scratch, p->tables ? 0 : args.a.count, &args.heaps));
+    GSP_TRY(find_repeats(scratch, p));
+    GSP_TRY(GSP_ALLOCATE(scratch, p->tables || context->backend->has_own_memory ? 0 : args.a.count, &args.heaps));
     GSP_TRY(GSP_ALLOCATE(scratch, (int64_t)rows.rows + 1, &args.ptr));
     GSP_TRY(bound_entries(scratch, &args));
-    GSP_TRY(run(p, GSP_ITEM_count_product_row, rows.rows, args));
+    GSP_TRY(args.a.count && args.b.count ? run(p, GSP_ITEM_count_product_row, args)
+                                         : gsp_fill_bytes(context, args.ptr, 0, rows.rows * (int64_t)sizeof *args.ptr));
     GSP_TRY(gsp_scan_within_limit(scratch, args.ptr, rows.rows, "the product", &rows.count));
     GSP_TRY(GSP_ALLOCATE(scratch, rows.count, &args.index));
-    if (rows.count > 0) GSP_TRY(run(p, GSP_ITEM_list_product_row, rows.rows, args));
+    if (rows.count > 0) GSP_TRY(run(p, GSP_ITEM_list_product_row, args));
     gsp_pool_free(scratch, args.heaps);
     rows.ptr = args.ptr;
     rows.index = args.index;
@@ -129,7 +140,7 @@ static void free_factor(factor *f) {
 
 void gsp_spgemm_destroy(gsp_spgemm *spgemm) {
     if (!spgemm) return;
-    gsp_pool_clear(&spgemm->pool);
+    gsp_pool_destroy(&spgemm->pool);
     free_factor(&spgemm->a);
     free_factor(&spgemm->b);
     gsp_pattern_release(spgemm->c);
@@ -157,12 +168,9 @@ gsp_status gsp_spgemm_run(gsp_spgemm *spgemm, gsp_matrix *a, gsp_matrix *b, gsp_
     GSP_TRY(check_operand(spgemm, "c", c, spgemm->c));
     GSP_REQUIRE(c->context, !gsp_views_overlap(a->values, c->values) && !gsp_views_overlap(b->values, c->values),
                 "c's values overlap a factor's");
-    multiply_product_row_args args = {.a = spgemm->a.rows,
-                                      .b = spgemm->b.rows,
-                                      .c = spgemm->c->stored,
-                                      .c_blocks = gsp_matrix_blocks(c, GSP_NORMAL),
-                                      .per_item = gsp_elements_per_item(c->context, spgemm->c->block_size)};
+    multiply_product_row_args args = {
+        .a = spgemm->a.rows, .b = spgemm->b.rows, .c = spgemm->c->stored, .c_blocks = gsp_matrix_blocks(c, GSP_NORMAL)};
     GSP_TRY(current_blocks(&spgemm->a, a, &args.a_blocks));
     GSP_TRY(current_blocks(&spgemm->b, b, &args.b_blocks));
-    return gsp_matrix_changed(c, run(spgemm, GSP_ITEM_multiply_product_row, spgemm->c->rows / args.per_item, args));
+    return gsp_matrix_changed(c, args.c.count ? run(spgemm, GSP_ITEM_multiply_product_row, args) : GSP_OK);
 }

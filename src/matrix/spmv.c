@@ -4,6 +4,7 @@
 #include "gpusparse/arithmetic.h"
 #include "gpusparse/products.h"
 #include "matrix/layout.h"
+#include "matrix/long_rows.h"
 #include "matrix/places.h"
 #include "matrix/rounding.h"
 
@@ -41,7 +42,7 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
         gsp_packed *packed = &matrix->packing[r->op].packed;
         packed->runs_backward = !packed->runs_backward;
         matrix->packing[r->op].is_in_graph |= backend->is_capturing(context);
-        GSP_TRY(gsp_multiply_packed(context, packed, product));
+        GSP_TRY(backend->multiply_packed(context, packed, product));
         return gsp_add_unrounded_values(matrix, r->op, product);
     }
     if (r->compensated) {
@@ -62,7 +63,8 @@ static gsp_status multiply(const request *r, gsp_path path, const gsp_product *p
     if (path == GSP_PATH_MAPPED) GSP_TRY(gsp_pattern_rows(pattern, r->op, &stored.rows));
     if (!stored.rows.ptr) return backend->multiply_coo(context, &stored, product);
     gsp_blocks blocks = gsp_matrix_blocks(matrix, r->op);
-    return backend->multiply_rows(context, &stored.rows, &blocks, product);
+    GSP_TRY(gsp_find_long_rows(pattern, r->op, &stored.rows));
+    return backend->multiply_rows(context, &stored.rows, &pattern->long_rows[r->op], &blocks, product);
 }
 
 /* The packed kernels for views stored by row take no pieces. On the CPU, blocks are faster as they are stored. */
@@ -143,6 +145,9 @@ static gsp_status multiply_columns(const request *r, gsp_dense x, gsp_dense y) {
     int32_t block = matrix->pattern->block_size;
     bool is_ragged = block > 1 && (int32_t)x.rows % block != 0 && !r->compensated;
     gsp_dense by_column = {.cols = x.cols}, usable_x, usable_y;
+    if (matrix->pattern->stored.ptr && context->backend->vendor && gsp_matrix_path(matrix, r->op) == GSP_PATH_VENDOR)
+        GSP_TRY(
+            gsp_find_long_rows(matrix->pattern, r->op, &matrix->pattern->stored)); /* they may rule the vendor out */
     gsp_path path = is_ragged ? choose_path(r, by_column, by_column) : choose_path(r, x, y);
     const gsp_vendor *vendor = path == GSP_PATH_VENDOR ? context->backend->vendor : NULL;
     vector_needs needs = {.block = path == GSP_PATH_PACKED ? matrix->packing[r->op].packed.slices.block : block,

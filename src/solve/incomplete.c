@@ -1,4 +1,4 @@
-/* ILU(0) and DILU (kernels/common/incomplete.h): what they keep on the device, and what they queue. */
+/* ILU(0) and DILU on the CPU (kernels/common/incomplete.h): what they keep, and what they run. */
 #include "solve/incomplete.h"
 
 #include "gpusparse/arithmetic.h"
@@ -146,8 +146,6 @@ static gsp_status allocate_values(gsp_preconditioner *p, int32_t own_count) {
     GSP_TRY(gsp_fill_bytes(context, f->inverses, 0, rows * (int64_t)block_bytes)); /* for the fillers */
     if (f->block > GSP_LARGEST_STACK_BLOCK)
         GSP_TRY(gsp_pool_allocate(&p->pool, rows, (size_t)gsp_row_work(f->block) * bytes, &f->work));
-    if (f->lanes > 1 && context->backend->has_own_memory)
-        GSP_TRY(gsp_pool_allocate(&p->pool, length, bytes, &s->sweep.y));
     if (s->multiplies && !s->narrowed.data) return GSP_OK;
     GSP_TRY(gsp_allocate_vector(&p->pool, f->type, length, &s->r));
     return gsp_allocate_vector(&p->pool, f->type, length, &s->z);
@@ -198,8 +196,7 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
                            .col_stride = s->factoring.matrix.col_stride,
                            .lower = s->lower.packed,
                            .upper = s->upper.packed,
-                           .rest = s->system.packed,
-                           .y = s->sweep.y};
+                           .rest = s->system.packed};
     return GSP_OK;
 }
 
@@ -241,7 +238,6 @@ static gsp_status factor(gsp_preconditioner *p) {
     gsp_dense values = s->merged.data ? s->merged : p->matrix->values;
     if (s->merged.data) GSP_TRY(merge_values(p));
     if (s->narrowed.data) GSP_TRY(narrow_values(p, values));
-    if (s->sweep.y) GSP_TRY(gsp_fill_bytes(context, s->sweep.y, 0xff, s->order.length * (int64_t)gsp_type_bytes(type)));
     GSP_TRY(context->backend->factor(context, &s->order.schedule, &s->factoring));
     GSP_TRY(repack(p, &s->lower, type, s->factoring.matrix));
     GSP_TRY(repack(p, &s->upper, type, s->factoring.matrix));
@@ -315,8 +311,8 @@ static gsp_status multiply(const gsp_preconditioner *p, const part *m, const voi
     gsp_product product = {
         .type = p->system->values.type, .alpha = 1, .beta = beta, .x = x, .y = y, .columns = 1, .x_row = 1, .y_row = 1};
     gsp_blocks blocks = gsp_matrix_blocks(p->system, GSP_NORMAL);
-    return m->is_packed ? gsp_multiply_packed(context, &m->packed, &product)
-                        : context->backend->multiply_rows(context, &m->layout.rows, &blocks, &product);
+    return m->is_packed ? context->backend->multiply_packed(context, &m->packed, &product)
+                        : context->backend->multiply_rows(context, &m->layout.rows, NULL, &blocks, &product);
 }
 
 gsp_status gsp_incomplete_multiply(gsp_preconditioner *p, const void *x, void *y) {

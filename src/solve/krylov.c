@@ -149,7 +149,7 @@ void gsp_krylov_pass(gsp_krylov *k, gsp_pass pass) {
     pass.stride = s->pass.stride;
     pass.sums = s->pass.sums;
     pass.partials = s->pass.partials;
-    pass.finished_tiles = s->pass.finished_tiles;
+    pass.arrivals = s->pass.arrivals;
     pass.dot_count = pass.projected ? pass.basis_size : 0;
     while (!pass.projected && pass.dot_count < GSP_PASS_DOTS && pass.dots[pass.dot_count].a)
         pass.dot_count++;

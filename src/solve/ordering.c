@@ -14,7 +14,6 @@ typedef struct {
 typedef struct {
     gsp_pool *host;
     const gsp_rows *graph;
-    bool for_gpu;
     int32_t block, levels;
     int32_t *level, *lower_count, *leftmost, *rightmost; /* per row */
 } planner;
@@ -48,7 +47,7 @@ static gsp_status find_levels(planner *p) {
 
 /* Whether row i may meet a row of another part. Bands ascend, so there most rows are cleared by their two ends. */
 static bool may_cross(const planner *p, dealing how, const int32_t *part, int32_t i) {
-    return p->for_gpu || !how.bands || part[p->leftmost[i]] != part[i] || part[p->rightmost[i]] != part[i];
+    return !how.bands || part[p->leftmost[i]] != part[i] || part[p->rightmost[i]] != part[i];
 }
 
 /* Sorts a list of all rows stably by a key of each. NULL stands for the rows in their order. */
@@ -128,10 +127,9 @@ static void cut_tasks(const planner *p, dealing how, const int32_t *list, const 
     int64_t next = 0;
     for (int32_t n = 0; n < p->graph->rows; n++) {
         int32_t i = list[n];
-        if (n == 0 || p->level[i] != p->level[list[n - 1]] || part[i] != part[list[n - 1]] ||
-            (p->for_gpu && next - s->first[s->tasks - 1] == GSP_GPU_TASK_ROWS)) {
+        if (n == 0 || p->level[i] != p->level[list[n - 1]] || part[i] != part[list[n - 1]]) {
             next = gsp_divide_up(next, o->lanes) * o->lanes;
-            s->owner[s->tasks] = p->for_gpu ? s->tasks : part[i] % how.threads;
+            s->owner[s->tasks] = part[i] % how.threads;
             s->first[s->tasks++] = (int32_t)next;
         }
         o->position[i] = (int32_t)next++;
@@ -140,7 +138,7 @@ static void cut_tasks(const planner *p, dealing how, const int32_t *list, const 
     next = gsp_divide_up(next, o->lanes) * o->lanes;
     *fits = next * p->block <= INT32_MAX;
     o->positions = s->first[s->tasks] = (int32_t)next;
-    s->owners = p->for_gpu ? s->tasks : how.threads;
+    s->owners = how.threads;
 }
 
 /* Of each other owner's tasks, a task waits only for the one that comes last in the sweep. `list` has the rows that
@@ -180,7 +178,7 @@ static gsp_status arrange(gsp_pool *pool, const planner *p, dealing how, int32_t
     GSP_TRY(GSP_ALLOCATE(pool, rows, &o->schedule.owner));
     GSP_TRY(GSP_ALLOCATE(pool, (int64_t)rows + 1, &o->schedule.first));
     GSP_TRY(find_parts(pool, p, how, lanes, part));
-    GSP_TRY(list_rows(pool, p, how, !trial && (lanes > 1 || !p->for_gpu), part, &list));
+    GSP_TRY(list_rows(pool, p, how, !trial, part, &list));
     cut_tasks(p, how, list, part, task_of, o, fits);
     if (!*fits) return GSP_OK;
     int32_t waiting = 0;
@@ -267,9 +265,6 @@ static bool fills_slices(const planner *p, const gsp_ordering *o) {
             upper = gsp_max(upper, upper_count(p, o->row[at]));
         }
         steps += lower + upper + 1;
-        int64_t run_values = (lower + upper + 2) * GSP_RUN_SLICES * o->lanes * p->block * p->block;
-        if (p->for_gpu && p->block > 1 && run_values > UINT32_MAX / (int64_t)sizeof(double))
-            return false; /* its offsets */
     }
     return steps * o->lanes <= gsp_min(gsp_max(p->graph->count, p->graph->rows) * 3 / 2, INT32_MAX);
 }
@@ -290,18 +285,18 @@ static gsp_status keep_order(const planner *p, gsp_ordering *o) {
 
 gsp_status gsp_find_ordering(gsp_pool *host, const gsp_context *context, const gsp_rows *graph, int32_t block,
                              int32_t lanes, gsp_ordering *ordering) {
-    planner p = {.host = host, .graph = graph, .for_gpu = context->backend->has_own_memory, .block = block};
+    planner p = {.host = host, .graph = graph, .block = block};
     GSP_TRY(find_levels(&p));
     if ((int64_t)p.levels * lanes > 2 * (int64_t)graph->rows) lanes = 1;
     bool is_chain = 3 * (int64_t)p.levels > 2 * (int64_t)graph->rows; /* so threads would only take turns */
     for (;; lanes = 1) {
         dealing how;
         bool fits;
-        GSP_TRY(choose_dealing(&p, p.for_gpu || is_chain ? 1 : gsp_host_threads(context), lanes, &how));
-        if (lanes == 1 && how.threads == 1 && !p.for_gpu) return keep_order(&p, ordering);
+        GSP_TRY(choose_dealing(&p, is_chain ? 1 : gsp_host_threads(context), lanes, &how));
+        if (lanes == 1 && how.threads == 1) return keep_order(&p, ordering);
         GSP_TRY(arrange(host, &p, how, lanes, false, ordering, &fits));
         if (lanes > 1 && !(fits && fills_slices(&p, ordering))) continue;
-        if (fits && ordering->schedule.tasks <= GSP_MOST_TASKS) return GSP_OK;
+        if (fits) return GSP_OK;
         return GSP_FAIL(context, GSP_ERROR_LIMIT, "the matrix is too large to factor: it has %d rows in %d levels",
                         graph->rows, p.levels);
     }

@@ -52,6 +52,11 @@ static gsp_status check_options(const gsp_matrix *matrix, const gsp_precondition
     return GSP_OK;
 }
 
+static const gsp_preconditioner_table *choose_table(const gsp_matrix *matrix, gsp_preconditioner_kind kind) {
+    const gsp_preconditioner_table *table = matrix->pattern->rows ? kinds[kind].table : NULL;
+    return table == &gsp_incomplete_table && matrix->context->backend->sync_free ? &gsp_sync_free_table : table;
+}
+
 static gsp_status analyse(gsp_preconditioner *p) {
     if (!p->table) return GSP_OK;
     GSP_TRY(gsp_host_allocate(p->pool.context, 1, p->table->state_bytes, &p->state));
@@ -77,7 +82,7 @@ gsp_status gsp_preconditioner_make(gsp_matrix *matrix, const gsp_preconditioner_
                               .matrix = gsp_matrix_retain(matrix),
                               .system = system,
                               .options = o,
-                              .table = matrix->pattern->rows ? kinds[o.kind].table : NULL,
+                              .table = choose_table(matrix, o.kind),
                               .info = {.kind = o.kind ? o.kind : GSP_PRECONDITIONER_ILU0, .failed_row = -1}};
     gsp_status status = analyse(p);
     if (status != GSP_OK) return gsp_preconditioner_destroy(p), status;
@@ -93,9 +98,9 @@ gsp_status gsp_preconditioner_create(gsp_matrix *matrix, const gsp_preconditione
 void gsp_preconditioner_destroy(gsp_preconditioner *preconditioner) {
     gsp_preconditioner *p = preconditioner;
     if (!p) return;
-    if (p->state) p->table->destroy(p);
+    if (p->state && p->table->destroy) p->table->destroy(p);
     free(p->state);
-    gsp_pool_clear(&p->pool);
+    gsp_pool_destroy(&p->pool);
     gsp_matrix_release(p->matrix);
     free(p);
 }
@@ -127,7 +132,7 @@ gsp_status gsp_preconditioner_refresh(gsp_preconditioner *preconditioner) {
     p->info.failed_row = p->table->row_of ? p->table->row_of(p, unit) : (int64_t)unit * p->matrix->pattern->block_size;
     return GSP_FAIL(context, GSP_ERROR_SINGULAR, "%s: the block at row %" PRId64 " (counted from 0) %s%s",
                     kinds[p->info.kind].name, p->info.failed_row, singular ? p->table->failure : "is not finite",
-                    p->options.float_factors ? " in float: try without float_factors" : "");
+                    p->options.float_factors ? " in float: scale the matrix, or leave out float_factors" : "");
 }
 
 gsp_status gsp_preconditioner_apply(gsp_preconditioner *preconditioner, gsp_dense r, gsp_dense z) {
@@ -154,6 +159,6 @@ gsp_status gsp_preconditioner_get_info(const gsp_preconditioner *preconditioner,
     const gsp_preconditioner *p = preconditioner;
     GSP_REQUIRE_POINTER(p->pool.context, info);
     *info = p->info;
-    info->bytes = p->pool.bytes + (p->table ? p->table->other_bytes(p) : 0);
+    info->bytes = p->pool.bytes + (p->table && p->table->other_bytes ? p->table->other_bytes(p) : 0);
     return GSP_OK;
 }

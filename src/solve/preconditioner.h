@@ -27,13 +27,14 @@ typedef struct gsp_preconditioner_table {
     int64_t (*row_of)(const gsp_preconditioner *p, uint32_t unit);
     /* On device vectors without gaps. */
     gsp_status (*apply)(gsp_preconditioner *p, gsp_dense r, gsp_dense z);
-    /* Of what is not in p->pool: the bytes, and freeing it, also after a `create` that failed. */
+    /* Of what is not in p->pool, if anything: the bytes, and freeing it, also after a `create` that failed. */
     int64_t (*other_bytes)(const gsp_preconditioner *p);
     void (*destroy)(gsp_preconditioner *p);
     const char *failure; /* what it means that a unit is "singular" */
 } gsp_preconditioner_table;
 
-extern const gsp_preconditioner_table gsp_jacobi_table, gsp_incomplete_table, gsp_spai_table, gsp_fsai_table;
+extern const gsp_preconditioner_table gsp_jacobi_table, gsp_incomplete_table, gsp_sync_free_table, gsp_spai_table,
+    gsp_fsai_table;
 
 struct gsp_preconditioner {
     gsp_pool pool;

@@ -111,7 +111,8 @@ static gsp_status allocate_work(gsp_solver *s) {
     GSP_TRY(gsp_fill_bytes(context, pass->partials, 0xff, partials * (int64_t)sizeof *pass->partials));
     GSP_TRY(GSP_ALLOCATE(&s->pool, s->slots, &pass->sums));
     GSP_TRY(gsp_fill_bytes(context, pass->sums, 0, s->slots * (int64_t)sizeof *pass->sums));
-    GSP_TRY(GSP_UPLOAD(&s->pool, &(uint32_t){0}, 1, &pass->finished_tiles));
+    GSP_TRY(GSP_ALLOCATE(&s->pool, GSP_PASS_TEAMS, &pass->arrivals));
+    GSP_TRY(gsp_fill_bytes(context, pass->arrivals, 0, GSP_PASS_TEAMS * sizeof *pass->arrivals));
     GSP_TRY(gsp_dense_create(context, GSP_DOUBLE, GSP_HOST, s->slots, 1, &s->sums));
     GSP_TRY(gsp_host_allocate(context, (size_t)dots + GSP_ALARMS + 1, sizeof *s->message, &s->message));
     return gsp_host_allocate(context, (size_t)((restart + 1) * (restart + 4)), sizeof *s->method_work, &s->method_work);
@@ -162,7 +163,7 @@ void gsp_solver_destroy(gsp_solver *solver) {
     gsp_wells_destroy(solver->wells);
     gsp_matrix_release(solver->matrix);
     gsp_pool_clear(&solver->well_pool);
-    gsp_pool_clear(&solver->pool);
+    gsp_pool_destroy(&solver->pool);
     gsp_dense_destroy(&solver->sums);
     gsp_context_destroy(solver->pool.context);
     free(solver->message);

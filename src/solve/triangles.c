@@ -69,12 +69,7 @@ static void mark_changes(const gsp_triangles *t, int32_t *reached) {
     }
 }
 
-/* DILU can fail on finite elements, also where they are a small part of a system. Their rows have many changes. */
 static bool needs_changes(const gsp_triangles *t) {
-    enum {
-        MANY_CHANGES = 6,
-        RARE = 1000
-    };
     int64_t rows_with_many = 0;
     for (int32_t i = 0; i < t->lower.rows; i++) {
         int32_t changes = 0;
@@ -82,9 +77,9 @@ static bool needs_changes(const gsp_triangles *t) {
             changes += t->origin[k];
         for (int32_t k = t->upper.ptr[i]; k < t->upper.ptr[i + 1]; k++)
             changes += t->origin[t->lower.count + k];
-        rows_with_many += changes >= MANY_CHANGES;
+        rows_with_many += changes >= GSP_MANY_CHANGES;
     }
-    return rows_with_many * RARE > t->lower.rows;
+    return gsp_needs_changes(rows_with_many, t->lower.rows);
 }
 
 /* Then the other blocks are copied too, which spares the factorisation a branch that cannot be foreseen. */

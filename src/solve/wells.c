@@ -72,7 +72,7 @@ static gsp_status multiply_g(const gsp_wells *wells, const int32_t *index, doubl
                            .columns = 1,
                            .x_row = 1,
                            .y_row = 1};
-    return context->backend->multiply_rows(context, &rows, &blocks, &product);
+    return context->backend->multiply_rows(context, &rows, NULL, &blocks, &product);
 }
 
 /* y -= C^T t. */

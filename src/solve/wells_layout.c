@@ -166,7 +166,7 @@ void gsp_wells_destroy(gsp_wells *wells) {
     gsp_batch_destroy(wells->d);
     gsp_batch_destroy(wells->g);
     gsp_batch_destroy(wells->t);
-    gsp_pool_clear(&wells->pool);
+    gsp_pool_destroy(&wells->pool);
     gsp_context_destroy(wells->pool.context);
     free(wells);
 }

@@ -398,5 +398,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(wells_and_a_lone_preconditioner), cmocka_unit_test(a_failed_update_leaves_the_old_values),
         cmocka_unit_test(a_failed_copy_marks_the_matrix),  cmocka_unit_test(ten_thousand_steps_allocate_nothing),
     };
+    setenv("GSP_EXACT_ALLOCATIONS", "1", 1); /* else few calls would allocate */
     return RUN_TESTS(tests);
 }

@@ -1,4 +1,4 @@
-/* Choosing devices, logging, and the caller's allocator. */
+/* Choosing devices, and logging. */
 #include "support/sample.h"
 
 static void device_names_are_checked(void **state) {
@@ -74,100 +74,12 @@ static void objects_outlive_their_context(void **state) {
     gsp_dense_destroy(&x);
 }
 
-/* Draws on a second context, so that it serves every back end. */
-typedef struct {
-    gsp_context *source;
-    gsp_dense live[256];
-    int64_t calls, failing_call, live_bytes;
-} ledger;
-
-static void *allocate(size_t bytes, void *user) {
-    ledger *book = user;
-    if (++book->calls == book->failing_call) return NULL;
-    gsp_dense *slot = book->live;
-    while (slot->data)
-        slot++;
-    OK(gsp_dense_create(book->source, GSP_FLOAT, GSP_DEVICE, (int64_t)(bytes + 3) / 4, 1, slot));
-    book->live_bytes += (int64_t)bytes;
-    return slot->data;
-}
-
-static void release(void *memory, size_t bytes, void *user) {
-    ledger *book = user;
-    gsp_dense *slot = book->live;
-    while (slot->data != memory)
-        slot++;
-    gsp_dense_destroy(slot);
-    book->live_bytes -= (int64_t)bytes;
-}
-
-static ledger *install_ledger(void) {
-    ledger *book = NEW(ledger, 1);
-    OK(gsp_context_create(device_name, &book->source));
-    OK(gsp_context_set_allocator(context, &(gsp_allocator){.allocate = allocate, .release = release, .user = book}));
-    return book;
-}
-
-static void the_reported_bytes_are_the_allocated_ones(void **state) {
-    sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 300, 300, 3, SHAPE_SKEWED, false);
-    gsp_dense x = to_device(random_vector(900), 900, GSP_DOUBLE), y = to_device(random_vector(900), 900, GSP_DOUBLE);
-    gsp_dense values = values_view(&s, GSP_DEVICE);
-    ledger *book = install_ledger();
-    gsp_matrix *matrix = upload(&s);
-    assert_int_equal(book->live_bytes, info_of(matrix).total_bytes);
-    OK(gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE));
-    OK(gsp_spmv(matrix, GSP_TRANSPOSE, 1, x, 0, y));
-    assert_int_equal(book->live_bytes, info_of(matrix).total_bytes);
-    int64_t calls = book->calls;
-    OK(gsp_matrix_update(matrix, values));
-    OK(gsp_spmv(matrix, GSP_NORMAL, 1, x, 0, y));
-    OK(gsp_spmv(matrix, GSP_TRANSPOSE, 1, x, 0, y));
-    assert_int_equal(book->calls, calls);
-    gsp_matrix_destroy(matrix);
-    assert_int_equal(book->live_bytes, 0);
-    gsp_context_destroy(book->source);
-}
-
-static gsp_status use_much_memory(gsp_matrix *matrix, gsp_format format) {
-    gsp_matrix *converted = NULL;
-    gsp_status status = gsp_matrix_optimize(matrix, GSP_OPTIMIZE_FORCE);
-    if (status == GSP_OK)
-        status = gsp_matrix_convert(matrix, &(gsp_conversion){.format = format, .op = GSP_TRANSPOSE, .block_size = 3},
-                                    &converted);
-    gsp_matrix_destroy(converted);
-    return status;
-}
-
-static void each_allocation_may_fail(void **state) {
-    sample s = random_indexed(GSP_FORMAT_BSR, GSP_DOUBLE, 12, 12, 2, SHAPE_SCATTERED, false);
-    ledger *book = install_ledger();
-    gsp_allocator allocator = {.allocate = allocate, .release = release, .user = book};
-    for (gsp_format format = GSP_FORMAT_BSR; format <= GSP_FORMAT_DIA; format += 2) {
-        gsp_status status = GSP_ERROR_MEMORY;
-        for (int64_t n = 1; status != GSP_OK; n++) {
-            OK(gsp_context_set_allocator(context, NULL));
-            gsp_matrix *matrix = upload(&s);
-            OK(gsp_context_set_allocator(context, &allocator));
-            book->failing_call = book->calls + n;
-            status = use_much_memory(matrix, format);
-            FAILS(status, book->calls < book->failing_call ? GSP_OK : GSP_ERROR_MEMORY, "no memory");
-            OK(gsp_context_set_allocator(context, NULL));
-            check_product(matrix, &s, GSP_NORMAL, 1, 0);
-            gsp_matrix_destroy(matrix);
-            assert_int_equal(book->live_bytes, 0);
-        }
-    }
-    gsp_context_destroy(book->source);
-}
-
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(device_names_are_checked),
         cmocka_unit_test(a_missing_gpu_says_why_and_auto_moves_on),
         cmocka_unit_test(the_log_hears_errors_and_choices),
         cmocka_unit_test(objects_outlive_their_context),
-        cmocka_unit_test(the_reported_bytes_are_the_allocated_ones),
-        cmocka_unit_test(each_allocation_may_fail),
     };
     return RUN_TESTS(tests);
 }

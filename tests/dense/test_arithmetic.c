@@ -44,6 +44,7 @@ static void products(void **state) {
         seed_random(seed);
         gsp_type type = (gsp_type)random_below(2);
         int64_t most = seed % 4 ? 5 : 140, m = random_below(most), n = random_below(most), k = random_below(most);
+        if (seed % 10 == 1) k = 3000 + random_below(3000); /* which a GPU cuts into parts */
         double *a = random_integers(m * k), *b = random_integers(k * n), *c = random_integers(m * n),
                beta = (double)random_below(3);
         if (beta == 0) memset(c, 0xff, (size_t)(m * n) * sizeof *c);

@@ -49,6 +49,48 @@ static void products_in_any_formats_are_repeated(void **state) {
     }
 }
 
+/* Rows of C from a few columns to more than a GPU's tables, windows and shared memory hold, by short and long rows of
+ * A. The values are small integers, so C x must equal A (B x) exactly. */
+static void wide_and_skewed_products(void **state) {
+    enum {
+        ROWS = 8,
+        LINKS = 300,
+        COLS = 150000
+    };
+    static const int32_t of_a[ROWS] = {0, 1, 2, 5, 20, 40, 120, LINKS};
+    for (int32_t longest = 4; longest <= 1600; longest *= 20) {
+        sample s[2] = {{.format = GSP_FORMAT_COO, .rows = ROWS, .cols = LINKS, .block = 1},
+                       {.format = GSP_FORMAT_COO, .rows = LINKS, .cols = COLS, .block = 1}};
+        for (sample *m = s; m < s + 2; m++) {
+            int64_t room = (int64_t)LINKS * (ROWS + longest);
+            m->row = NEW(int32_t, room), m->col = NEW(int32_t, room), m->values = NEW(double, room);
+            for (int32_t i = 0; i < m->rows; i++) {
+                int64_t length = m == s ? of_a[i] : i % 30 ? random_below(longest < 30 ? longest : 30) : longest;
+                for (int64_t k = 0; k < length; k++, m->count++) {
+                    m->row[m->count] = i, m->values[m->count] = (double)(1 + random_below(3));
+                    m->col[m->count] = (int32_t)(k * (m->cols / length) + (m == s ? 0 : random_below(3)));
+                }
+            }
+            m->value_count = m->count;
+        }
+        gsp_matrix *a = upload(s), *b = upload(s + 1), *c;
+        OK(gsp_spgemm_create(a, b, NULL, &c));
+        sample result = download_sample(c);
+        double *x = random_integers(COLS), *middle = NEW(double, LINKS), expected[ROWS] = {0}, y[ROWS] = {0};
+        for (int64_t k = 0; k < s[1].count; k++)
+            middle[s[1].row[k]] += s[1].values[k] * x[s[1].col[k]];
+        for (int64_t k = 0; k < s[0].count; k++)
+            expected[s[0].row[k]] += s[0].values[k] * middle[s[0].col[k]];
+        for (int i = 0; i < ROWS; i++)
+            for (int64_t k = result.ptr[i]; k < result.ptr[i + 1]; k++) {
+                assert_true(result.values[k] > 0 && (k == result.ptr[i] || result.col[k - 1] < result.col[k]));
+                y[i] += result.values[k] * x[result.col[k]];
+            }
+        SAME(y, expected, ROWS);
+        gsp_matrix_destroy(a), gsp_matrix_destroy(b), gsp_matrix_destroy(c);
+    }
+}
+
 static void the_pattern_is_exact_and_misfits_are_named(void **state) {
     sample s = sample_from_table(GSP_DOUBLE, 3, 3, (double[]){1, 1, 0, 1, -1, 0, 0, 0, 2}),
            wide = sample_from_table(GSP_DOUBLE, 1, 2, (double[]){1, 1});
@@ -95,6 +137,7 @@ static void one_just_beyond_is_refused_when_counted(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(products_in_any_formats_are_repeated),
+                                       cmocka_unit_test(wide_and_skewed_products),
                                        cmocka_unit_test(the_pattern_is_exact_and_misfits_are_named),
                                        cmocka_unit_test(a_product_far_beyond_the_limit_is_refused_unseen),
                                        cmocka_unit_test(one_just_beyond_is_refused_when_counted)};

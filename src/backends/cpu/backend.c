@@ -99,8 +99,9 @@ static int64_t packed_work(const gsp_slices *m) {
     return (m->block == 1 ? values : values / 2) + (int64_t)m->count * m->lanes * m->block; /* blocks gather less */
 }
 
-static gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_blocks *blocks,
-                                const gsp_product *product) {
+static gsp_status multiply_rows(gsp_context *context, const gsp_rows *rows, const gsp_long_rows *long_rows,
+                                const gsp_blocks *blocks, const gsp_product *product) {
+    (void)long_rows;
     const gsp_cpu_kernels *k = kernels(context, product->type);
     gsp_parallel(context, (1 + product->columns) * stored_work(rows, blocks->size),
                  product->columns == 1 ? k->multiply_rows : k->multiply_columns,
@@ -128,7 +129,10 @@ static gsp_status multiply_dia(gsp_context *context, const multiply_diagonals_ar
 static gsp_status multiply_packed(gsp_context *context, const gsp_packed *packed, const gsp_product *product) {
     gsp_parallel(context, packed_work(&packed->slices) * product->columns,
                  kernels(context, product->type)->multiply_packed, &(gsp_packed_task){packed, product, NULL});
-    return GSP_OK;
+    const gsp_slices *m = &packed->slices;
+    if (!m->has_split_rows) return GSP_OK;
+    return GSP_RUN_TYPED(context, join_pieces, product->type, (int64_t)(m->count - m->row_slices) * m->block,
+                         .packed = *packed, .product = *product);
 }
 
 static gsp_status repack(gsp_context *context, const gsp_packed *packed, const gsp_pack_source *source) {
@@ -143,11 +147,14 @@ static void sort_short_runs(gsp_context *context, const int32_t *major, int32_t 
                  &(gsp_runs_task){major, minor, payload, count});
 }
 
-static void multiply_sparse(gsp_context *context, gsp_item item, gsp_type type, const gsp_sparse_product *product) {
+static gsp_status multiply_sparse(gsp_context *context, gsp_item item, gsp_type type,
+                                  const gsp_sparse_product *product) {
+    if (!product->tables) return gsp_cpu_run(context, item, type, product->a.rows, product);
     const gsp_cpu_pattern_kernels *k = gsp_cpu_level_of(context)->patterns;
     gsp_parallel_on(context,
                     (int)gsp_min(gsp_threads_for(context, 16 * (int64_t)product->a.count), product->table_count),
                     item == GSP_ITEM_multiply_product_row ? k->multiply_sparse[type] : k->find_product_rows, product);
+    return GSP_OK;
 }
 
 static void measure_rows(gsp_context *context, gsp_type type, const measure_row_args *args) {
@@ -197,6 +204,8 @@ const gsp_backend *gsp_cpu_backend(void) {
         .multiply_packed = multiply_packed,
         .repack = repack,
         .multiply_sparse = multiply_sparse,
+        .reduce = gsp_cpu_reduce,
+        .average_diagonals = gsp_cpu_average_diagonals,
         .gemm = gsp_cpu_gemm,
         .multiply_tiles = multiply_tiles,
         .run_batch = run_batch,

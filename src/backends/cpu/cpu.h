@@ -25,6 +25,8 @@ gsp_status gsp_cpu_sort(gsp_context *context, const int32_t *keys, const int32_t
                         uint32_t largest, int32_t *sorted_keys, int32_t *sorted_payload);
 
 gsp_status gsp_cpu_multiply_dense(gsp_context *context, const gsp_strided *a, const gsp_product *product);
+gsp_status gsp_cpu_reduce(gsp_context *context, reduce_values_args args, gsp_type type, void *result);
+gsp_status gsp_cpu_average_diagonals(gsp_context *context, average_diagonal_args args, gsp_type type);
 gsp_status gsp_cpu_gemm(gsp_context *context, const gsp_gemm *g);
 
 gsp_status gsp_cpu_run_pass(gsp_context *context, const gsp_schedule *schedule, const gsp_pass *pass);

@@ -17,6 +17,7 @@ static void run_range(gsp_item item, gsp_type type, const void *args, int64_t be
     static void (*const run_value_items[])(gsp_item, const void *, int64_t, int64_t) = {GSP_TYPES(RUNNER)};
     switch (item) {
         GSP_INDEX_ITEMS(CALL_INDEX_ITEM)
+        GSP_CPU_INDEX_ITEMS(CALL_INDEX_ITEM)
     default:
         run_value_items[type](item, args, begin, end);
     }
@@ -41,7 +42,7 @@ static void run_share(const void *args, gsp_share share) {
 
 gsp_status gsp_cpu_run(gsp_context *context, gsp_item item, gsp_type type, int64_t count, const void *args) {
 #define COST(name, cost) [GSP_ITEM_##name] = (cost),
-    static const int costs[] = { GSP_INDEX_ITEMS(COST) GSP_VALUE_ITEMS(COST) };
+    static const int costs[] = {GSP_ALL_ITEMS(COST)};
     gsp_parallel(context, count * costs[item], run_share, &(item_loop){item, type, count, args});
     return GSP_OK;
 }

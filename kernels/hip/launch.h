@@ -26,15 +26,15 @@ __device__ inline int64_t threads_in_grid() {
 
 /* Every thread of the team gets the same bits. */
 template <typename T>
-__device__ inline T sum_over_team(T value, int width) {
-    for (int distance = width / 2; distance > 0; distance /= 2)
+__device__ inline T sum_over_team(T value, unsigned width) {
+    for (unsigned distance = width / 2; distance > 0; distance /= 2)
         value += exchange_in_team(value, distance, width);
     return value;
 }
 
 template <typename T>
-__device__ inline T max_over_team(T value, int width) {
-    for (int distance = width / 2; distance > 0; distance /= 2)
+__device__ inline T max_over_team(T value, unsigned width) {
+    for (unsigned distance = width / 2; distance > 0; distance /= 2)
         value = max(value, exchange_in_team(value, distance, width));
     return value;
 }

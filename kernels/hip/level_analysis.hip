@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(GROUP_THREADS) find_levels(gsp_level_analysis 
     advance(-1, 0);
     while (vote_in_full_team(own.left > 0)) {
         if (unsigned needy = vote_in_full_team(own.left > WIDEST_TEAM * LEVEL_BATCH)) {
-            int owner = __ffs(static_cast<int>(needy)) - 1;
+            int owner = gsp_log2(needy & -needy);
             int32_t shared_rows[LEVEL_BATCH];
             dependencies helped = {m.index + broadcast_in_team(nearest, owner, WIDEST_TEAM),
                                    broadcast_in_team(own.left, owner, WIDEST_TEAM), own.direction};

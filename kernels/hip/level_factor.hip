@@ -16,6 +16,11 @@ struct entry_range {
     int32_t begin, end;
 };
 
+/* The rounds whose values a thread polls together. */
+__host__ __device__ constexpr int batch_rounds(int block) {
+    return block == 1 ? 8 : 1 << factor_shape::MOST_ROUND_BITS;
+}
+
 /* `Constant` is the block size, or 0 for any. The row's blocks are in slots, with the diagonal in slot `lower`. */
 template <typename T, int Constant>
 struct row_team {
@@ -133,7 +138,8 @@ struct row_team {
         }
     }
 
-    static constexpr int AT_ONCE = Constant ? Constant : 8;
+    static constexpr int AT_ONCE = Constant + (Constant == 0) * 8;
+    static constexpr T EPSILON = std::numeric_limits<T>::epsilon();
 
     __device__ __forceinline__ void subtract_part_of_column(const T *__restrict__ left, const T *column, int count,
                                                             T *__restrict__ to) const {
@@ -153,11 +159,9 @@ struct row_team {
         }
     }
 
-    static constexpr int ROUNDS = Constant == 1 ? 8 : 1 << factor_shape::MOST_ROUND_BITS; /* of one batch */
-
     /* The steps from `first`, which may be negative, that fill a batch. */
     __device__ __forceinline__ void take_steps(int first) const {
-        constexpr int N = Constant ? Constant : 1;
+        constexpr int N = AT_ONCE, ROUNDS = batch_rounds(Constant);
         int32_t entry[ROUNDS], column[ROUNDS], target[ROUNDS] = {};
         const T *place[ROUNDS * N];
         T known[ROUNDS * N];
@@ -241,7 +245,9 @@ struct row_team {
         return (pair + elements)[c * n + r];
     }
 
-    __device__ __forceinline__ void publish_slots(int first, int end) const {
+    /* Returns 0, or NaN if a value has overflowed. */
+    __device__ __forceinline__ T publish_slots(int first, int end) const {
+        T overflow = 0;
         for (offset e = member; e < static_cast<offset>(end - first) * elements; e += width) {
             int slot = first + static_cast<int>(e / elements), element = static_cast<int>(e % elements);
             T sum = 0;
@@ -249,10 +255,12 @@ struct row_team {
             for (int q = 0; q < n; q++)
                 sum += inverse(element / n, q) * block(slot)[q * n + element % n];
             publish(factor_block(entry_of(slot)) + element, sum);
+            overflow += 0 * sum;
         }
+        return overflow;
     }
 
-    __device__ __forceinline__ void store_and_judge_inverse(T spoiled) const {
+    __device__ __forceinline__ void store_and_judge_inverse(T spoiled, T overflow) const {
         T sensitivity = 0;
         for (int e = member; e < elements; e += width) {
             auto stored = static_cast<T>(gsp_get_value(a.matrix.values, a.matrix_type, place_in_matrix(lower, e)));
@@ -262,9 +270,11 @@ struct row_team {
             static_cast<T *>(a.factors.inverses)[int64_t{i} * elements + e] = inverse(e / n, e % n);
         }
         spoiled = sum_over_team(spoiled, width);
-        if (!gsp_is_usable_pivot(sum_over_team(sensitivity, width) + spoiled, std::numeric_limits<T>::epsilon()) &&
-            member == 0)
-            gsp_atomic_min(spoiled == 0 ? a.first_singular : a.first_not_finite, static_cast<uint32_t>(i));
+        bool is_usable = gsp_is_usable_pivot(sum_over_team(sensitivity, width), EPSILON);
+        if (spoiled != 0 || (is_usable && overflow != 0))
+            gsp_atomic_min(a.first_not_finite, static_cast<uint32_t>(i));
+        else if (!is_usable)
+            gsp_atomic_min(a.first_singular, static_cast<uint32_t>(i));
     }
 
     /* The teams of a wave take their last batches together, since those wait longest. `most_steps` is their most. */
@@ -275,15 +285,15 @@ struct row_team {
             for (int step = 0; step < lower; step++)
                 take_step_slowly(step), synchronize();
         } else {
-            int batch = ROUNDS >> round_bits;
+            int batch = batch_rounds(Constant) >> round_bits;
             for (int first = lower - static_cast<int>(gsp_divide_up(most_steps, batch)) * batch; first < lower;
                  first += batch)
                 if (first + batch > 0) take_steps(first);
         }
         invert_diagonal();
-        publish_slots(lower + 1, size);
-        publish_slots(0, lower);
-        store_and_judge_inverse(spoiled);
+        T overflow = publish_slots(lower + 1, size);
+        overflow += publish_slots(0, lower);
+        store_and_judge_inverse(spoiled, overflow);
     }
 };
 

@@ -36,16 +36,17 @@ __device__ __forceinline__ void sweep_task(const gsp_level_sweep &a, gsp_level_t
             uint32_t from_end = left - 1 - min(member + b * width, count - 1),
                      e = a.backward ? from_end : length - 1 - from_end;
             uint32_t k = begin + e / n, col = f.rows.index[k] * n + e % n;
-            T value = static_cast<const V *>(f.values)[(size_t{k} * n + r) * n + e % n];
-            coefficient[b] = member + b * width < count ? value : 0;
+            coefficient[b] = static_cast<const V *>(f.values)[(size_t{k} * n + r) * n + e % n];
             place[b] = to + min(col, rows - 1);
         }
         while (left == count && task.gate >= 0 && !has_come(peek(to + task.gate * n)))
             pause<LONGER>();
         await_all<BRIEFLY>(place, known);
         GSP_UNROLL
-        for (int b = 0; b < SWEEP_BATCH; b++)
-            sum -= coefficient[b] * known[b];
+        for (uint32_t b = 0; b < SWEEP_BATCH; b++) {
+            T less = sum - coefficient[b] * known[b];
+            sum = member + b * width < count ? less : sum;
+        }
     }
     sum = sum_over_team(sum, static_cast<int>(width));
     if (member != 0) return;

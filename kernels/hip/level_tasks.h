@@ -52,7 +52,7 @@ __device__ inline int64_t workspace_bytes(gsp_row_split row, int64_t block, int 
 error_t launch_rank_rows(stream_t stream, const gsp_level_analysis &analysis);
 error_t launch_list_tasks(stream_t stream, const gsp_task_listing &listing);
 error_t launch_factor(stream_t stream, const gsp_level_factoring &factoring);
-error_t launch_sweep(stream_t stream, const gsp_level_sweep &sweep);
+error_t launch_sweep(stream_t stream, const gsp_level_sweep &work);
 
 } // namespace GSP_GPU
 #endif

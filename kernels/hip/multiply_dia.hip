@@ -30,7 +30,7 @@ __global__ void GSP_WITHOUT_SPILLS(Columns == 1 ? MOST_GROUP_THREADS : GROUP_THR
             T value[BATCH], known[BATCH * Columns];
             int32_t offset[BATCH];
             bool is_inside[BATCH];
-            auto diagonal = [&](uint32_t n) { return min(first + (n << ways.bits), m.count - 1U); };
+            auto diagonal = [&](uint32_t n) { return gsp_min(first + (n << ways.bits), m.count - 1); };
             GSP_UNROLL
             for (int n = 0; n < BATCH; n++)
                 offset[n] = m.offsets[diagonal(n)];

@@ -62,7 +62,7 @@ __device__ __forceinline__ double dot_of_tile(const gsp_dot &dot, int64_t top, i
     constexpr int BATCH = Weighted ? 8 : 16;
     const T *a = static_cast<const T *>(dot.a) + top, *b = static_cast<const T *>(dot.b) + top;
     double sum = 0, factor = dot.factor == 0 ? 1 : dot.factor;
-    for (int first = threadIdx.x % WIDEST_TEAM; first < end; first += BATCH * WIDEST_TEAM) {
+    for (int first = static_cast<int>(threadIdx.x % WIDEST_TEAM); first < end; first += BATCH * WIDEST_TEAM) {
         T left[BATCH], right[BATCH], weight[BATCH];
         GSP_UNROLL
         for (int n = 0; n < BATCH; n++) {

@@ -47,7 +47,7 @@ struct pattern_team {
         for (uint32_t first = a_begin; first < a_end && !is_crowded; first += BATCH) {
             rows_of_b<BATCH> rows(p, first, a_end);
             for (uint32_t m = member; m < static_cast<uint32_t>(rows.longest) && !is_crowded; m += width) {
-                uint32_t col[BATCH], seen[BATCH];
+                uint32_t col[BATCH] = {}, seen[BATCH];
                 auto home = [&](int n) { return col[n] * 2654435769U >> (32 - bits); }; /* by the golden ratio */
                 auto exists = [&](int n) { return m < static_cast<uint32_t>(rows.length[n]); };
                 GSP_UNROLL

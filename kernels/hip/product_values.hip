@@ -89,7 +89,7 @@ __global__ void GSP_WITHOUT_SPILLS(PRODUCT_GROUP) multiply_product_rows(gsp_spar
             team.add_terms(i, p.c.index + begin, count, values);
         } else if (count > 0) {
 #pragma unroll 4
-            for (int32_t k = team.member; k < count; k += width)
+            for (uint32_t k = team.member; k < static_cast<uint32_t>(count); k += width)
                 columns[k] = p.c.index[begin + k];
             team.add_terms(i, columns, count, sums);
             for (uint32_t e = team.member; e < count * team.elements; e += width)

@@ -237,6 +237,18 @@ static void scaling_makes_no_block_singular(void **state) {
     gsp_matrix_destroy(matrix);
 }
 
+/* A GPU keeps D^-1 L, which here is beyond the range. */
+static void factors_that_overflow_are_refused(void **state) {
+    if (!on_gpu()) SKIP("the CPU checks only its pivots");
+    sample s = sample_from_table(GSP_DOUBLE, 2, 2, (double[]){1e160, 0, 1e160, 1e-160});
+    gsp_matrix *matrix = upload(&s);
+    gsp_preconditioner *p;
+    OK(gsp_preconditioner_create(matrix, &ilu0, &p));
+    expect_failed_row(p, 1, "is not finite");
+    gsp_preconditioner_destroy(p);
+    gsp_matrix_destroy(matrix);
+}
+
 /* A NaN with all its bits set is also what a GPU's sweep waits on. */
 static void no_nan_stalls_or_spoils_a_sweep(void **state) {
     sample s = grid_system(GSP_DOUBLE, 2, 9, 9, 9, SYSTEM_STRIPED);
@@ -313,6 +325,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_first_failure_is_named_in_either_base),
         cmocka_unit_test(a_diagonal_that_is_not_stored),
         cmocka_unit_test(scaling_makes_no_block_singular),
+        cmocka_unit_test(factors_that_overflow_are_refused),
         cmocka_unit_test(no_nan_stalls_or_spoils_a_sweep),
     };
     return RUN_TESTS(tests);

@@ -36,7 +36,7 @@ __host__ __device__ inline int shared_values(int size) {
 constexpr int SMALL_GROUP = 64;
 
 template <typename T>
-__global__ void __launch_bounds__(GROUP_THREADS) run_batch(gsp_batch_job job, int width, bool in_shared) {
+__global__ void GSP_WITHOUT_SPILLS(GROUP_THREADS) run_batch(gsp_batch_job job, int width, bool in_shared) {
     extern __shared__ double shared[];
     gsp_team team = {static_cast<int>(threadIdx.x) & (width - 1), width};
     int teams = static_cast<int>(blockDim.x) / width, number = static_cast<int>(threadIdx.x) / width;

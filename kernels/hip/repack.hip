@@ -25,7 +25,7 @@ __device__ __forceinline__ void store_step(const gsp_packed &p, int s, uint32_t 
 }
 
 template <typename T, int Block>
-__global__ void __launch_bounds__(GROUP_THREADS) repack(gsp_packed p, gsp_pack_source source, int way_bits) {
+__global__ void GSP_WITHOUT_SPILLS(GROUP_THREADS) repack(gsp_packed p, gsp_pack_source source, int way_bits) {
     int lane = static_cast<int>(threadIdx.x % LANES);
     for (int64_t team = thread_in_grid() / LANES; team >> way_bits < source.end_slice - source.first_slice;
          team += threads_in_grid() / LANES) {

@@ -100,7 +100,7 @@ static double read_estimates(const char *next) {
 static const char *label = "unnamed";
 
 double bench_time_once(bench_call *call, bench_finish *finish, void *user) {
-    if (!bench_is_estimated()) {
+    if (!bench_is_estimated() || !finish) { /* only work on a GPU has estimates */
         double start = bench_now();
         call(user);
         return finish ? finish(start, user) : bench_now() - start;

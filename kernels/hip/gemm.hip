@@ -54,7 +54,7 @@ __global__ void __launch_bounds__(GROUP_THREADS) add_parts(gsp_gemm g, int parts
     int width = 1 << team_bits, member = static_cast<int>(threadIdx.x) & (width - 1);
     if (element >= int64_t{g.m} * g.n) return;
     T sum = 0;
-#pragma unroll 4
+    GSP_OVERLAP_LOADS
     for (int part = member; part < parts; part += width)
         sum += work[element * parts + part];
     sum = sum_over_team(sum, width);

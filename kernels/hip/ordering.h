@@ -91,14 +91,6 @@ __device__ __forceinline__ bool has_come(T value) {
     return ~same_bits<word_of<T>>(value) != 0;
 }
 
-template <typename T>
-__device__ __forceinline__ T await(const T *from) {
-    T value = peek(from);
-    for (; !has_come(value); value = peek(from))
-        pause<BRIEFLY>();
-    return value;
-}
-
 /* Polls all the places at once, so they cost one trip together. */
 template <int Pause, typename T, int Count>
 __device__ __forceinline__ void await_all(const T *const (&places)[Count], T (&values)[Count]) {

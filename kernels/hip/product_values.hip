@@ -88,7 +88,7 @@ __global__ void GSP_WITHOUT_SPILLS(PRODUCT_GROUP) multiply_product_rows(gsp_spar
         if (count > room) {
             team.add_terms(i, p.c.index + begin, count, values);
         } else if (count > 0) {
-#pragma unroll 4
+            GSP_OVERLAP_LOADS
             for (uint32_t k = team.member; k < static_cast<uint32_t>(count); k += width)
                 columns[k] = p.c.index[begin + k];
             team.add_terms(i, columns, count, sums);

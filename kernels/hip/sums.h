@@ -7,7 +7,7 @@
 
 namespace GSP_GPU {
 
-/* `ways` neighbouring teams of 32 may share the work of one, each taking every ways-th step. A group has
+/* `ways` neighbouring teams of 32 may share the work of one, each taking some of its steps. A group has
  * GROUP_THREADS, or as many more as one set of ways needs. */
 constexpr int MOST_WAYS = 16, MOST_GROUP_THREADS = MOST_WAYS * WIDEST_TEAM;
 

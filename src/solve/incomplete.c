@@ -201,10 +201,9 @@ static gsp_status analyse(gsp_pool *host, gsp_preconditioner *p) {
 }
 
 static gsp_status create(gsp_preconditioner *p) {
-    gsp_pool host;
-    gsp_status status = gsp_host_pool_begin(p->pool.context, &host);
-    if (status == GSP_OK) status = analyse(&host, p);
-    gsp_host_pool_end(&host);
+    gsp_pool scratch = {.context = p->pool.context};
+    gsp_status status = analyse(&scratch, p);
+    gsp_pool_clear(&scratch);
     return status;
 }
 

@@ -68,14 +68,6 @@ gsp_status gemm(gsp_context *context, const gsp_gemm *product) {
     return queue(context, launch_gemm, *product, parts, work);
 }
 
-gsp_status multiply_tiles(gsp_context *context, const gsp_tile_product *product) {
-    return queue(context, launch_multiply_tiles, *product);
-}
-
-gsp_status run_batch(gsp_context *context, const gsp_batch_job *job) {
-    return queue(context, launch_batch, *job);
-}
-
 gsp_status run_pass(gsp_context *context, const gsp_schedule * /*schedule*/, const gsp_pass *pass) {
     return queue(context, launch_pass, *pass);
 }
@@ -125,8 +117,8 @@ gsp_backend make_table() {
     table.reduce = reduce;
     table.average_diagonals = average_diagonals;
     table.gemm = gemm;
-    table.multiply_tiles = multiply_tiles;
-    table.run_batch = run_batch;
+    table.multiply_tiles = queue_with<gsp_tile_product, launch_multiply_tiles>;
+    table.run_batch = queue_with<gsp_batch_job, launch_batch>;
     table.run_pass = run_pass;
     table.sync_free = &sync_free_kernels();
     return table;
